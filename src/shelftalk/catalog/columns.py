@@ -1,0 +1,90 @@
+"""A catalogue's columns, by role."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shelftalk.catalog.packed import Lookup, Strings
+from shelftalk.catalog.words import fold
+
+Rows = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+
+
+class Role(StrEnum):
+    ID = "id"
+    TITLE = "title"
+    FACET = "facet"
+    NUMBER = "number"
+    TEXT = "text"
+    POPULARITY = "popularity"
+    IMAGE = "image"
+    LINK = "link"
+    IGNORED = "ignored"
+
+
+class Measure(StrEnum):
+    """What a number measures, where that changes how it is read or written."""
+
+    YEAR = "year"
+    PRICE = "price"
+    RATING = "rating"
+    MINUTES = "minutes"
+    POPULARITY = "popularity"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    """A column of named values, any number of them to a row."""
+
+    name: str
+    label: str
+    """The singular noun used in replies: "genre" for `genres`."""
+    people: bool
+    """Whether the values are people, who may be named by surname."""
+    multivalued: bool
+    values: Strings
+    """Each distinct value once. A value's position is its code."""
+    lookup: Lookup
+    """From a folded value to its code."""
+    row_offsets: NDArray[np.int64]
+    row_codes: NDArray[np.int32]
+    code_offsets: NDArray[np.int64]
+    code_rows: NDArray[np.int32]
+
+    def code(self, value: str) -> int | None:
+        return self.lookup.first(fold(value))
+
+    def codes_of(self, row: int) -> NDArray[np.int32]:
+        return self.row_codes[self.row_offsets[row] : self.row_offsets[row + 1]]
+
+    def values_of(self, row: int) -> list[str]:
+        return [self.values[code] for code in self.codes_of(row).tolist()]
+
+    def rows_with(self, code: int) -> NDArray[np.int32]:
+        return self.code_rows[self.code_offsets[code] : self.code_offsets[code + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    """A column of numbers, NaN where a cell is empty."""
+
+    name: str
+    label: str
+    measure: Measure
+    unit: str
+    """A currency sign for prices, else a word such as "kg"; empty if unknown."""
+    values: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A column of prose, pictures or links, empty where a cell is."""
+
+    name: str
+    label: str
+    role: Role
+    values: Strings

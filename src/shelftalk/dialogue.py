@@ -1,0 +1,132 @@
+"""Turns, replies and the protocols that every method speaks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+
+from shelftalk.preferences import Event, ItemRef, Preferences
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Cell = str | int | float | list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing in a catalogue. `fields` leaves out empty cells and ignored columns."""
+
+    id: str
+    title: str
+    fields: Mapping[str, Cell] = field(default_factory=dict)
+    reasons: tuple[str, ...] = ()
+    """True facts that tie the item to what the user asked for."""
+    key: str = field(default="", repr=False)
+
+    @property
+    def ref(self) -> ItemRef:
+        return ItemRef(self.id, self.key)
+
+
+class Action(StrEnum):
+    ASK = "ask"
+    RECOMMEND = "recommend"
+    EXPLAIN = "explain"
+    ANSWER = "answer"
+    NO_MATCH = "no_match"
+    CLOSE = "close"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """An answer that a reply offers, and what choosing it means."""
+
+    label: str
+    events: tuple[Event, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    """One alternative that a search weighed: an action, or a refinement of the query."""
+
+    name: str
+    value: float
+    chosen: bool = False
+    prior: float | None = None
+    visits: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """How a reply was decided."""
+
+    actions: tuple[Weighed, ...] = ()
+    queries: tuple[Weighed, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one side said. A user's turn is text, events or both."""
+
+    speaker: Literal["user", "system"]
+    text: str = ""
+    events: tuple[Event, ...] = ()
+    items: tuple[ItemRef, ...] = ()
+    """The items shown or mentioned, in order."""
+    action: Action | None = None
+    asks: str | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+    state: Preferences | None = None
+    """On a system turn, a cache of the state after it."""
+
+
+Dialogue = Sequence[Turn]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A system's answer. `text` is complete by itself and names every item in `items`."""
+
+    text: str
+    action: Action
+    items: tuple[Item, ...] = ()
+    asks: str | None = None
+    suggestions: tuple[Suggestion, ...] = ()
+    state: Preferences = field(default=Preferences(), repr=False)
+    trace: Trace = field(default=Trace(), repr=False)
+
+    def as_turn(self) -> Turn:
+        return Turn(
+            "system",
+            self.text,
+            items=tuple(item.ref for item in self.items),
+            action=self.action,
+            asks=self.asks,
+            suggestions=self.suggestions,
+            state=self.state,
+        )
+
+
+@runtime_checkable
+class Recommender(Protocol):
+    """Holds a conversation. It keeps no state per user and is safe to share between threads."""
+
+    def reply(self, dialogue: Dialogue) -> Reply:
+        """Answer the dialogue, whose last turn is the user's."""
+        ...
+
+
+@runtime_checkable
+class Ranker(Protocol):
+    def rank(
+        self, dialogues: Sequence[Dialogue], k: int, allowed: "NDArray[np.bool_] | None" = None
+    ) -> list[list[str]]:
+        """For each dialogue, the ids of at most `k` items, best first.
+
+        `allowed` has one flag per catalogue row; no other item may be returned.
+        """
+        ...
