@@ -1,0 +1,20 @@
+"""Items and column roles, reading users' files, and finding names in text."""
+
+from shelftalk.catalog.catalog import Catalog
+from shelftalk.catalog.columns import Facet, Mask, Measure, Number, Role, Rows, Text
+from shelftalk.catalog.reading import read_catalog
+from shelftalk.catalog.settings import Settings, read_settings
+
+__all__ = [
+    "Catalog",
+    "Facet",
+    "Mask",
+    "Measure",
+    "Number",
+    "Role",
+    "Rows",
+    "Settings",
+    "Text",
+    "read_catalog",
+    "read_settings",
+]

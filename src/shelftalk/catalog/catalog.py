@@ -1,0 +1,121 @@
+"""A catalogue: items in rows, over read-only typed columns."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
+from shelftalk.catalog.layout import Layout
+from shelftalk.catalog.packed import Lookup, Strings
+from shelftalk.catalog.typed import open_columns
+from shelftalk.dialogue import Cell, Item
+from shelftalk.preferences import ItemRef
+from shelftalk.storage import Arrays, part
+
+
+class Catalog:
+    """Made by `read_catalog`. It never changes, so threads can share it."""
+
+    def __init__(
+        self, name: str, fingerprint: str, arrays: Arrays, synonyms: Mapping[str, str]
+    ) -> None:
+        self._layout = layout = Layout.unpack(arrays["layout"])
+        self._id_rows = Lookup(**part("id_rows", arrays))
+        self._title_keys: NDArray[np.uint64] = arrays["title_keys"]
+        self._fact_keys: NDArray[np.uint64] = arrays["fact_keys"]
+        facets, numbers, texts = open_columns(layout, arrays)
+
+        self.name = name
+        self.fingerprint = fingerprint
+        """Changes with the content and the settings. Key anything built from the rows by it."""
+        self.noun, self.plural, self.warnings = layout.noun, layout.plural, layout.warnings
+        self.synonyms = synonyms
+        """From a user's phrase to a facet value."""
+        self.ids = Strings(**part("ids", arrays))
+        self.titles = Strings(**part("titles", arrays))
+        self.other_titles = tuple(
+            Strings(**part(str(position), arrays))
+            for position, column in enumerate(layout.columns)
+            if column.alias
+        )
+        """Columns such as `original_title`, which items can be found by."""
+        self.roles: Mapping[str, Role] = {c.name: c.role for c in layout.columns if not c.derived}
+        self.facets: Mapping[str, Facet] = facets
+        self.numbers: Mapping[str, Number] = numbers
+        self.texts: Mapping[str, Text] = texts
+        self.description: Text | None = next(
+            (texts[column.name] for column in layout.with_role(Role.TEXT) if column.main), None
+        )
+        self.popularity: NDArray[np.float32] = arrays["popularity"]
+        """On the file's own scale and never negative; all ones if unknown."""
+        self.works: NDArray[np.int32] = arrays["works"]
+        """For each row, the best row of the same work: a file may list an item twice."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Catalog {self.name!r} of {len(self):,} {self.plural}>"
+
+    def number(self, measure: Measure) -> Number | None:
+        """The main column of that measure."""
+        for column in self._layout.with_role(Role.NUMBER, Role.POPULARITY):
+            if column.main and column.measure is measure:
+                return self.numbers[column.name]
+        return None
+
+    def item(self, row: int) -> Item:
+        cells = ((column.name, self._cell(column.name, row)) for column in self._layout.columns)
+        fields = {name: cell for name, cell in cells if cell is not None}
+        return Item(self.ids[row], self.titles[row], fields, key=self._key(row))
+
+    def ref(self, row: int) -> ItemRef:
+        return ItemRef(self.ids[row], self._key(row))
+
+    def row(self, item: ItemRef | str) -> int | None:
+        """Where an item is now. A reference made before the file was edited still finds it."""
+        ref = ItemRef(item) if isinstance(item, str) else item
+        row = self._id_rows.first(ref.id)
+        if not ref.key or (row is not None and self._key(row) == ref.key):
+            return row
+        return self._moved_row(ref.key, row)
+
+    def prose(self, row: int) -> str:
+        """The title, facet values and text of a row, for indexing."""
+        values = (", ".join(facet.values_of(row)) for facet in self.facets.values())
+        texts = (text.values[row] for text in self.texts.values() if text.role is Role.TEXT)
+        return ". ".join(filter(None, (self.titles[row], *values, *texts)))
+
+    def _cell(self, name: str, row: int) -> Cell | None:
+        if name in self.facets:
+            return self.facets[name].values_of(row) or None
+        if name in self.texts:
+            return self.texts[name].values[row] or None
+        if name not in self.numbers or math.isnan(number := float(self.numbers[name].values[row])):
+            return None
+        return int(number) if number.is_integer() else number
+
+    def _key(self, row: int) -> str:
+        return f"{self._title_keys[row]:016x}-{self._fact_keys[row]:016x}"
+
+    def _moved_row(self, key: str, same_id: int | None) -> int | None:
+        """The row that best matches an outdated key, given the row that has its id now."""
+        try:
+            title_key, fact_key = (np.uint64(int(half, 16)) for half in key.split("-"))
+        except (ValueError, OverflowError):
+            return same_id
+        namesakes = np.flatnonzero(self._title_keys == title_key)
+        unchanged = namesakes[self._fact_keys[namesakes] == fact_key]
+        if len(unchanged):
+            return int(unchanged[0])
+        if same_id is not None and same_id in namesakes:
+            return same_id
+        # A row number says nothing once rows have moved; an id from the file survives a new title.
+        has_ids = Role.ID in self.roles.values()
+        if has_ids and same_id is not None and self._fact_keys[same_id] == fact_key:
+            return same_id
+        if len(namesakes) == 1:
+            return int(namesakes[0])
+        return same_id if has_ids else None

@@ -1,0 +1,71 @@
+"""What a user may say about a catalogue, where inference is wrong or cannot know."""
+
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+from shelftalk.catalog.columns import Measure, Role
+from shelftalk.catalog.table import column_name
+from shelftalk.errors import ShelftalkError
+
+ColumnName = Annotated[str, AfterValidator(column_name)]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Settings(BaseModel):
+    """Everything is optional; what is left out is inferred."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    noun: Phrase | None = None
+    plural: Phrase | None = None
+    currency: Phrase | None = None
+    roles: dict[ColumnName, Role] = {}
+    labels: dict[ColumnName, Phrase] = {}
+    measures: dict[ColumnName, Measure] = {}
+    separators: dict[ColumnName, str] = {}
+    """What splits a facet's cells. The empty string keeps them whole."""
+    synonyms: dict[Phrase, Phrase] = {}
+    """From a phrase that users say to the facet value that it means."""
+
+    def check_columns(self, columns: Collection[str]) -> None:
+        for name in (*self.roles, *self.labels, *self.measures, *self.separators):
+            if name not in columns:
+                raise ShelftalkError(
+                    f"The settings name a column {name!r} that the catalogue does not have. "
+                    f"Use one of: {', '.join(map(repr, columns))}."
+                )
+        for role in (Role.ID, Role.TITLE, Role.POPULARITY):
+            names = [repr(name) for name, given in self.roles.items() if given is role]
+            if len(names) > 1:
+                raise ShelftalkError(
+                    f"The settings give the role {role} to {' and '.join(names)}. Give it to one."
+                )
+
+
+def settings_beside(catalog: Path) -> Path:
+    return catalog.with_name(f"{catalog.stem}.shelftalk.toml")
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise ShelftalkError(
+            f"Cannot read the settings file {path}: {error.strerror}. Check the path."
+        ) from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ShelftalkError(f"{path} is not valid TOML: {error}. Correct it there.") from None
+    except ValidationError as error:
+        raise ShelftalkError(f"{path}: {_first_fault(error)}") from None
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"{key!r} is not a setting. Use one of: {', '.join(Settings.model_fields)}."
+    return f"{key!r} cannot be {fault['input']!r}. {fault['msg']}."
