@@ -2,6 +2,7 @@
 
 from shelftalk.catalog.catalog import Catalog
 from shelftalk.catalog.columns import Facet, Mask, Measure, Number, Role, Rows, Text
+from shelftalk.catalog.names import NameIndex, TitleName, ValueName
 from shelftalk.catalog.reading import read_catalog
 from shelftalk.catalog.settings import Settings, read_settings
 
@@ -10,11 +11,14 @@ __all__ = [
     "Facet",
     "Mask",
     "Measure",
+    "NameIndex",
     "Number",
     "Role",
     "Rows",
     "Settings",
     "Text",
+    "TitleName",
+    "ValueName",
     "read_catalog",
     "read_settings",
 ]

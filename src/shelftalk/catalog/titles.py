@@ -1,6 +1,8 @@
 """The parts of a title, and the shorter forms that people call it by."""
 
 import re
+from collections.abc import Container
+from itertools import pairwise
 from typing import NamedTuple
 
 from shelftalk.catalog.words import words
@@ -13,6 +15,9 @@ _LEADING_ARTICLE = re.compile(r"(?:the|an?) +(?=\S)", re.I)
 _BREAK = re.compile(r": | [-–—/] |—|; ")
 _SERIES_NUMBER = re.compile(r",? ?(?:#.*|\b(?:book|vol|volume|part)\.? \d+)$", re.I)
 _ALSO_KNOWN = re.compile(r"a\.k\.a\.? ", re.I)
+_ROMAN = {"ii": "2", "iii": "3", "iv": "4", "v": "5", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_INSTALMENTS = frozenset({"part", "chapter", "episode", "vol", "volume"})
+_LONGEST_OPENING = 6
 
 
 class Forms(NamedTuple):
@@ -48,6 +53,24 @@ def title_forms(title: str) -> Forms:
     parts = pieces if len(pieces) > 1 else []
     parts += [_SERIES_NUMBER.sub("", note) for note in notes if _SERIES_NUMBER.search(note)]
     return Forms(_with_and_without_article(whole), _with_and_without_article(parts))
+
+
+def in_figures(title: str) -> str:
+    """A sequel as people type it: "The Godfather: Part II" is "the godfather 2"."""
+    parts = words(title)
+    parts[1:] = [_ROMAN.get(word, word) for word in parts[1:]]
+    return " ".join(
+        word
+        for position, (word, following) in enumerate(pairwise([*parts, ""]))
+        if not (position and word in _INSTALMENTS and following.isdigit())
+    )
+
+
+def openings(title: str, fillers: Container[str]) -> list[str]:
+    """The title's first words, wherever they hold two that are not fillers and end on one."""
+    parts = words(title)[:_LONGEST_OPENING]
+    ends = [end for end, word in enumerate(parts, 1) if word not in fillers]
+    return [" ".join(parts[:end]) for end in ends[1:]]
 
 
 def _split_notes(title: str) -> tuple[str, list[str]]:
