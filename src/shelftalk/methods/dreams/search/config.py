@@ -48,6 +48,8 @@ class SearchConfig(TreeConfig):
     """The share of users who accept any well-ranked item that fits, once they have said a wish."""
     well_ranked: int = Field(default=100, ge=0)
     """How far down the ranking an item can be and still please them."""
+    impatience: float = Field(default=0.7, ge=0)
+    """How much a user who has said a wish minds a question with no list; a bad list counts 1."""
     persuaded_share: Chance = 0.5
     """The share of hesitant users who accept an item once the list is explained."""
     dislike_chance: float = Field(default=0.2, ge=0, lt=1)

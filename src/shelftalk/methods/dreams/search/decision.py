@@ -44,7 +44,7 @@ def decide(catalog: Catalog, situation: Situation, config: SearchConfig, seed: i
     belief = Belief.of(catalog, situation, config)
     doubt = reflect(catalog, situation, belief, config)
     if doubt:
-        belief = belief.scaled(doubt.ranks, 1 - doubt.chance)
+        belief = doubt.lower(belief)
     questions = worthwhile_questions(catalog, situation, belief, config)
     world = CatalogWorld(situation, belief, questions, doubt, config, seed)
     branches = search(world, world.start, config)

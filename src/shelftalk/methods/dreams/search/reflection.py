@@ -15,8 +15,7 @@ from shelftalk.methods.dreams.search.situation import Situation
 from shelftalk.preferences import Value
 
 _MIN_CHANCE = 0.4
-# A guess never rules items out: a ranking can bunch a value for reasons of its own.
-_MAX_CHANCE = 0.8
+_MIN_BELIEF_KEPT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +28,16 @@ class Doubt:
     ranks: Rows
     """The candidates that have it."""
 
+    def lower(self, belief: Belief) -> Belief:
+        """A guess rules nothing out, since a ranking can bunch a value for reasons of its own."""
+        return belief.scaled(self.ranks, max(1 - self.chance, _MIN_BELIEF_KEPT))
+
 
 def reflect(
     catalog: Catalog, situation: Situation, belief: Belief, config: SearchConfig
 ) -> Doubt | None:
     """The likeliest cause of the rejection that the next list would repeat, if any is likely."""
-    if len(situation.rejected) < 2:
+    if len(situation.rejected) < 2 or not config.dislike_chance:
         return None
     doubts = [
         doubt
@@ -60,5 +63,4 @@ def _doubts(
             # Bayes' rule: the more common a value, the likelier that it was shared by accident.
             by_accident = float(belief.weights[having].sum()) ** (len(held) - 1)
             prior = config.dislike_chance
-            chance = prior / (prior + (1 - prior) * by_accident)
-            yield Doubt(value, min(chance, _MAX_CHANCE), having)
+            yield Doubt(value, prior / (prior + (1 - prior) * by_accident), having)

@@ -70,7 +70,7 @@ class CatalogWorld:
             cost += _FOLLOW_UP_COST * (move.question is not None)
             live, in_a_row = live ^ shown, 0
         elif move.action is Action.ASK:
-            in_a_row += 1
+            attitude, in_a_row = -self._config.impatience * informed, in_a_row + 1
         elif person.persuadable:
             return state, _ACCEPTED
         answer = 0
