@@ -47,7 +47,7 @@ class Belief:
         odds = last * listed * float(np.log(self.total / listed))
         return odds / (1 + odds)
 
-    def scaled(self, ranks: Rows, factor: float) -> Self:
+    def scaled(self, ranks: Rows | list[int], factor: float) -> Self:
         weights = self.weights.copy()
         weights[ranks] *= factor
         return replace(self, weights=weights / weights.sum())

@@ -8,7 +8,6 @@ from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Action, Weighed
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.dreams.search.belief import Belief
-from shelftalk.methods.dreams.search.bits import ranks_of
 from shelftalk.methods.dreams.search.config import SearchConfig
 from shelftalk.methods.dreams.search.moves import Move
 from shelftalk.methods.dreams.search.questions import Question, worthwhile_questions
@@ -51,19 +50,14 @@ def decide(catalog: Catalog, situation: Situation, config: SearchConfig, seed: i
     chosen = _choose(branches, config.standard_errors)
 
     move = chosen.move
-    shown = (
-        ranks_of(world.listed(world.start.live, move)) if move.action is Action.RECOMMEND else []
-    )
-    if doubt and move.reflects:
-        shown.sort(key=lambda rank: rank in doubt.ranks)
     doubted = doubt.value if doubt and move.reflects else None
+    shown = world.shown(move)
     question = None if move.question is None else questions[move.question]
-    unshown = belief.weights.copy()
-    unshown[shown] = 0
+    options = question.options(belief.scaled(shown, 0.0), doubted) if question else ()
     return Decision(
         move.action,
-        column=question.column if question else None,
-        options=question.options(unshown, doubted) if question else (),
+        column=question.column if question and options else None,
+        options=options,
         rows=tuple(belief.rows[shown].tolist()),
         doubted=doubted,
         weighed=_weighed(branches, chosen, questions),

@@ -50,12 +50,10 @@ class Question:
     def fitting(self, code: int, size: int) -> Bits:
         return bits_of(self.answers.ranks[self.answers.codes == code], size)
 
-    def options(
-        self, weights: NDArray[np.float64], doubted: Value | None = None
-    ) -> tuple[Want | Range, ...]:
-        """The likeliest answers among candidates of any weight; bands come in rising order."""
+    def options(self, belief: Belief, doubted: Value | None = None) -> tuple[Want | Range, ...]:
+        """The likeliest answers that are still believed possible; bands come in rising order."""
         codes, slots = np.unique(self.answers.codes, return_inverse=True)
-        mass = np.bincount(slots, weights[self.answers.ranks])
+        mass = np.bincount(slots, belief.weights[self.answers.ranks])
         likeliest = np.argsort(-mass, kind="stable")[: _MAX_OPTIONS + 1]
         wishes = {
             int(c): self.answers.meaning(int(c)) for c in codes[likeliest[mass[likeliest] > 0]]

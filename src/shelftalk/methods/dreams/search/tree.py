@@ -17,6 +17,9 @@ from shelftalk.methods.dreams.search.rewards import Outcome, Rewards
 S = TypeVar("S", bound=Hashable)
 M = TypeVar("M", bound=Hashable)
 
+# A lone move needs rollouts only to have a value to report.
+_ROLLOUTS_WITHOUT_CHOICE = 20
+
 
 class World(Protocol[S, M]):
     """Imagines how a conversation goes on."""
@@ -82,7 +85,8 @@ def search(world: World[S, M], state: S, config: TreeConfig) -> list[Branch[M]]:
     tree = _Tree(world, config)
     branches = tree.expand(state)
     favourite = branches[0]
-    for _ in range(config.rollouts):
+    limit = config.rollouts if len(branches) > 1 else _ROLLOUTS_WITHOUT_CHOICE
+    for _ in range(min(config.rollouts, limit)):
         branch = tree.select(branches)
         if config.paired and branch.visits == favourite.visits:
             branch = favourite  # It meets each user first, and sets the baseline for the others.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from shelftalk.dialogue import Action
 from shelftalk.methods.dreams.search.belief import Belief
-from shelftalk.methods.dreams.search.bits import Bits, best, bits_of, top
+from shelftalk.methods.dreams.search.bits import Bits, best, bits_of, ranks_of, top
 from shelftalk.methods.dreams.search.config import SearchConfig
 from shelftalk.methods.dreams.search.moves import SECOND_CHOICE, GreedyRule, Move, State
 from shelftalk.methods.dreams.search.questions import Question, opening_question
@@ -63,7 +63,7 @@ class CatalogWorld:
         person = self._users[user]
         retrieve, attitude, cost = 0.0, 0.0, 1.0
         if move.action is Action.RECOMMEND:
-            shown = self.listed(live, move)
+            shown = self._listed(live, move)
             if self._accepts(person, state, shown):
                 return state, _ACCEPTED
             retrieve, attitude = float(shown & -shown & person.fitting != 0), _REJECTED.attitude
@@ -92,8 +92,16 @@ class CatalogWorld:
         turns_left = max(0, self._config.patience - state.turn)
         return self._paging[min(ahead // self._list_size, turns_left)]
 
-    def listed(self, live: Bits, move: Move) -> Bits:
-        """The candidates that a move shows. After reflection, doubted ones only fill gaps."""
+    def shown(self, move: Move) -> list[int]:
+        """The ranks of the candidates that a first move shows, in the order shown."""
+        if move.action is not Action.RECOMMEND:
+            return []
+        listed = self._listed(self.start.live, move)
+        last = listed & self._doubted if move.reflects else 0
+        return ranks_of(listed ^ last) + ranks_of(last)
+
+    def _listed(self, live: Bits, move: Move) -> Bits:
+        """After reflection, doubted candidates only fill gaps."""
         if not move.reflects:
             return best(live, self._list_size)
         clear = best(live & ~self._doubted, self._list_size)
