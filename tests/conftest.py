@@ -55,3 +55,18 @@ def encoder(isolated_cache):
             return load_encoder()
         except (ShelftalkError, ShelftalkWarning) as problem:
             unavailable(f"needs the sentence encoder: {problem}")
+
+
+@pytest.fixture
+def outside_method(monkeypatch):
+    """The name of a small method from outside the package. Child processes can import it too."""
+    folder = str(Path(__file__).parent / "outside")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+    return "in_order:InOrder"
+
+
+@pytest.fixture(scope="session")
+def small_shop():
+    """The path of a catalogue of six clothes."""
+    return Path(__file__).parent / "outside" / "shop.csv"

@@ -1,0 +1,58 @@
+# Every target does its own set-up, into .venv, at the versions in constraints.txt.
+
+PYTHON ?= python3
+CATALOG ?=
+EXTRAS := dev
+
+VENV := .venv
+BIN := $(VENV)/bin
+BASE := $(VENV)/.installed-base
+ALL := $(VENV)/.installed-all
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: help chat test test-slow lint bench setup
+
+help:
+	@echo "make chat [CATALOG=file]   chat with a catalogue, by default the starter films"
+	@echo "make test                  run the tests"
+	@echo "make test-slow             install the wheel in a clean environment and chat with it"
+	@echo "make lint                  check style, types and layers"
+	@echo "make bench [CATALOG=file]  measure turn time, start time and memory"
+	@echo "make setup                 install every extra, and run nothing"
+
+chat: $(BASE)
+	@$(BIN)/shelftalk chat $(if $(CATALOG),"$(CATALOG)")
+
+test: $(ALL)
+	$(BIN)/pytest
+
+test-slow: $(ALL)
+	$(BIN)/pytest -m slow
+
+lint: $(ALL)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(BASE)
+	@$(BIN)/python benchmarks/chat.py $(if $(CATALOG),"$(CATALOG)")
+
+setup: $(ALL)
+
+# pip is the last thing that venv writes, so an environment left half made is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "shelftalk needs Python 3.11 or later, and '$(PYTHON)' is older or missing." \
+			"Name another, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 2; }
+	@$(PYTHON) -m venv $(VENV)
+
+$(BASE): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing shelftalk into $(VENV) ..." >&2
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(ALL): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing shelftalk and its extras into $(VENV) ..." >&2
+	@$(INSTALL) --editable '.[$(EXTRAS)]'
+	@touch $(BASE) $@

@@ -1,0 +1,7 @@
+"""`python -m shelftalk`."""
+
+import sys
+
+from shelftalk.cli import main
+
+sys.exit(main())

@@ -1,0 +1,67 @@
+"""From a user's options to a method's typed config."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from shelftalk.errors import ShelftalkError
+
+
+def configure(model: type[BaseModel], options: Mapping[str, object]) -> BaseModel:
+    """The model's defaults with these options changed. Keys may be nested or dotted."""
+    values = _section_defaults(model)
+    for path, value in _leaves(options):
+        _place(values, path, value)
+    try:
+        return model.model_validate(values, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        if first["type"] == "extra_forbidden":
+            raise ShelftalkError(_unknown(key, list(_keys(model)))) from None
+        subject = f"option {key!r}" if key else "options"
+        raise ShelftalkError(f"Cannot use the method's {subject}. {first['msg']}.") from None
+
+
+def _section_defaults(model: type[BaseModel]) -> dict[str, Any]:
+    """Changing one key of a section must not reset the others to the section's own defaults."""
+    return {
+        name: field.default.model_dump()
+        for name, field in model.model_fields.items()
+        if isinstance(field.default, BaseModel)
+    }
+
+
+def _leaves(options: Mapping[str, object]) -> Iterator[tuple[list[str], object]]:
+    for key, value in options.items():
+        if isinstance(value, Mapping) and value:
+            yield from ((key.split(".") + path, leaf) for path, leaf in _leaves(value))
+        else:
+            yield key.split("."), value
+
+
+def _place(values: dict[str, Any], path: list[str], value: object) -> None:
+    *sections, name = path
+    for section in sections:
+        if not isinstance(values.get(section), dict):
+            values[section] = {}
+        values = values[section]
+    values[name] = value
+
+
+def _keys(model: type[BaseModel]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from (f"{name}.{key}" for key in _keys(field.annotation))
+        else:
+            yield name
+
+
+def _unknown(key: str, known: list[str]) -> str:
+    if close := get_close_matches(key, known, n=1, cutoff=0.75):
+        remedy = f"Did you mean {close[0]!r}?"
+    else:
+        remedy = f"Its options are {', '.join(known)}." if known else "It takes none."
+    return f"The method has no option {key!r}. {remedy}"

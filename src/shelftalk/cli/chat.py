@@ -1,0 +1,50 @@
+"""`shelftalk chat`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from shelftalk.cli import options
+
+
+def chat(
+    catalog: options.CatalogArgument = None,
+    method: options.MethodOption = "dreams",
+    seed: options.SeedOption = 0,
+    encoder: options.EncoderOption = None,
+    settings: options.SettingsOption = None,
+    assignments: options.SetOption = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Answer each input line with one line of JSON.")
+    ] = False,
+) -> None:
+    """Chat with a catalogue.
+
+    \b
+    Examples:
+      shelftalk chat
+      shelftalk chat shop.csv --set list_size=5
+      echo "a 90s comedy" | shelftalk chat films.csv --json
+    """
+    from shelftalk.app import load, open_catalog
+    from shelftalk.cli.session import Session
+    from shelftalk.retrieval import DEFAULT_ENCODER
+
+    config = options.parse_assignments(assignments or ())
+    # Standard output is for replies, whatever an outside method prints.
+    with redirect_stdout(sys.stderr):
+        opened = open_catalog(catalog, settings)
+        recommender = load(
+            opened, method=method, encoder=encoder or DEFAULT_ENCODER, seed=seed, config=config
+        )
+    session = Session(opened, recommender)
+    if as_json:
+        from shelftalk.cli.json_lines import answer_lines
+
+        answer_lines(session, sys.stdin.buffer, sys.stdout.buffer)
+    else:
+        from shelftalk.cli.terminal import converse
+
+        converse(session)

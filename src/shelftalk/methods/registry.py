@@ -1,0 +1,65 @@
+"""The table of method names. A method's module is imported only when it is asked for."""
+
+import pkgutil
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from pydantic import BaseModel
+
+from shelftalk.dialogue import Recommender
+from shelftalk.errors import ShelftalkError
+
+if TYPE_CHECKING:
+    from shelftalk.retrieval import Index
+
+ENTRY_POINT_GROUP = "shelftalk.methods"
+
+_BUILT_IN = {
+    "dreams": "shelftalk.methods.dreams.recommender:Dreams",
+}
+
+
+class Method(Protocol):
+    """A recommender's class: it declares its options, and is built over an index."""
+
+    Config: type[BaseModel]
+
+    def __call__(self, index: "Index", config: Any, seed: int, /) -> Recommender: ...
+
+
+def find_method(name: str) -> Method:
+    """The class for a built-in name, an installed plug-in's name or `package.module:Class`."""
+    address = name if ":" in name else _BUILT_IN.get(name) or _plug_ins().get(name)
+    if address is None:
+        raise ShelftalkError(
+            f"There is no method named {name!r}. Choose from {', '.join(method_names())}, "
+            "or name your own as package.module:Class."
+        )
+    try:
+        found = pkgutil.resolve_name(address)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ShelftalkError(
+            f"Cannot load the method {name!r}: {error}. Check the spelling "
+            "(package.module:Class), and that it is installed or on PYTHONPATH."
+        ) from error
+    if not _is_method(found):
+        raise ShelftalkError(
+            f"{name!r} is not a method. It must be a class that is built as Class(index, config, "
+            "seed), with a pydantic model as its Config attribute and a reply(dialogue) method."
+        )
+    return cast(Method, found)
+
+
+def method_names() -> list[str]:
+    return sorted({*_BUILT_IN, *_plug_ins()})
+
+
+def _plug_ins() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def _is_method(found: object) -> bool:
+    config = getattr(found, "Config", None)
+    configurable = isinstance(config, type) and issubclass(config, BaseModel)
+    return configurable and isinstance(found, type) and issubclass(found, Recommender)
