@@ -1,0 +1,198 @@
+"""EXNode: retrieve with several refinements of the query, and keep the one that fits the state.
+
+The paper has an LLM rewrite the query. Here a refinement weighs the same evidence differently, so
+trying one more costs a sum and not a model call.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+from shelftalk.catalog.columns import Mask, Rows
+from shelftalk.dialogue import Weighed
+from shelftalk.preferences import Order, Preferences
+from shelftalk.retrieval import Index
+from shelftalk.retrieval.evidence import Evidence, gather
+from shelftalk.retrieval.ranking import Scores, best, repeats, series
+from shelftalk.retrieval.topics import scaled_meaning
+
+_JUDGED_ITEMS = 5
+_VARIED_ITEMS = 40
+_ON_TOPIC = 10.0
+"""More than all other signals can add up to, so nothing popular passes an item on the topic."""
+_OLDER_TOPIC = 0.85
+_SAME_SERIES, _SAME_SEED = 0.15, 0.04
+
+
+class RetrievalConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    refinements: int = Field(6, ge=1)
+    """The most refinements to try: the paper's n(Ex). With 1, EXNode is off."""
+    popularity: float = Field(0.45, ge=0, le=2)
+    """The weight of popularity or an outside ranker's scores, where a topic's is 1."""
+    liked: float = Field(1.0, ge=0, le=2)
+    """The weight of likeness to liked items."""
+    rejected: float = Field(0.1, ge=0, le=2)
+    """The weight of distance from rejected items."""
+    fit: float = Field(0.15, ge=0, le=2)
+    """The weight of having more of the wanted values, and having them first in the cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Retrieval:
+    rows: Rows
+    """Best first, and never two of one work."""
+    scores: Scores
+    """They never rise along `rows`, and compare only within one retrieval."""
+    queries: tuple[Weighed, ...]
+    on_topic: Mask
+    """For each of `rows`, whether it is about every topic. True if there is none."""
+
+
+@dataclass(frozen=True)
+class _Refinement:
+    name: str
+    words: float = 0.4
+    """The share of a topic's score that comes from its words. The rest comes from its meaning."""
+    liked: float = 1.0
+    older_topic: float = _OLDER_TOPIC
+    expanded: bool = False
+
+
+def retrieve(
+    index: Index,
+    prefs: Preferences,
+    allowed: Mask,
+    k: int,
+    config: RetrievalConfig,
+    prior_scores: NDArray[np.floating[Any]] | None = None,
+) -> Retrieval:
+    """The best `k` of the allowed rows. `prior_scores`, one per row, take popularity's place."""
+    rows = np.flatnonzero(allowed)
+    if k < 1 or not len(rows):
+        return Retrieval(rows[:0], np.empty(0, np.float32), (), np.empty(0, np.bool_))
+    evidence = gather(index, prefs, rows, prior_scores)
+    for order in prefs.of(Order):
+        if order.column in index.catalog.numbers:
+            return _ordered(evidence, order, k, config)
+    refinements = _refinements(evidence)[: config.refinements]
+    tried = [_varied(evidence, _score(evidence, way, config)) for way in refinements]
+    values = [_judge(evidence, best(s, evidence.works, _JUDGED_ITEMS), config) for s in tried]
+    winner = int(np.argmax(values))
+    places = best(tried[winner], evidence.works, k)
+    queries = tuple(
+        Weighed(way.name, value, chosen=at == winner)
+        for at, (way, value) in enumerate(zip(refinements, values, strict=True))
+    )
+    return Retrieval(rows[places], tried[winner][places], queries, evidence.on_topic[places])
+
+
+def _refinements(evidence: Evidence) -> list[_Refinement]:
+    """Those that would make a difference for this state, the plain one first."""
+    topics, liked = len(evidence.topics), len(evidence.liked)
+    meaningful = topics > 0 and evidence.index.vectors is not None
+    offers = (
+        (True, _Refinement("balanced")),
+        (meaningful, _Refinement("meaning first", words=0.15)),
+        (meaningful, _Refinement("words first", words=0.7)),
+        (liked > 0, _Refinement("liked items first", liked=1.6)),
+        (topics > 1, _Refinement("newest topic first", older_topic=0.4)),
+        (meaningful, _Refinement("expanded from the best matches", expanded=True)),
+    )
+    return [refinement for applies, refinement in offers if applies]
+
+
+def _score(evidence: Evidence, way: _Refinement, config: RetrievalConfig) -> Scores:
+    scores = _background(evidence, config)
+    if len(evidence.liked):
+        # The mean rewards what suits every liked item; the maximum, what is close to one.
+        likeness = (evidence.liked.mean(axis=0) + evidence.liked.max(axis=0)) / 2
+        scores += way.liked * config.liked * likeness
+    if evidence.topics:
+        matches = [way.words * t.words + (1 - way.words) * t.meaning for t in evidence.topics]
+        relevance = _recency(len(matches), way.older_topic) @ np.stack(matches)
+        scores += _expanded(evidence, relevance) if way.expanded else relevance
+        scores += _ON_TOPIC * evidence.topics_met
+    return scores
+
+
+def _background(evidence: Evidence, config: RetrievalConfig) -> Scores:
+    """The signals that no refinement changes."""
+    return (
+        config.popularity * evidence.prior
+        + config.fit * evidence.fit
+        - config.rejected * evidence.rejected
+    )
+
+
+def _recency(count: int, older: float) -> Scores:
+    """Shares for topics, oldest first."""
+    weights = np.array([older] * (count - 1) + [1.0], np.float32)
+    return weights / np.float32(weights.sum())
+
+
+def _expanded(evidence: Evidence, relevance: Scores) -> Scores:
+    """Pseudo-relevance feedback: also look for what resembles the best matches."""
+    index = evidence.index
+    assert index.vectors is not None
+    leaders = evidence.rows[best(relevance, evidence.works, _JUDGED_ITEMS)]
+    (cosines,) = index.cosines(index.vectors[leaders].mean(axis=0, keepdims=True), evidence.rows)
+    return 0.7 * relevance + 0.3 * scaled_meaning(cosines)
+
+
+def _varied(evidence: Evidence, scores: Scores) -> Scores:
+    """Mark down the leaders that repeat a series, or that follow from the same liked item."""
+    if not evidence.topics and not len(evidence.liked):
+        return scores
+    places = best(scores, evidence.works, _VARIED_ITEMS)
+    titles = evidence.index.catalog.titles
+    cuts = _SAME_SERIES * repeats(series(titles[row]) for row in evidence.rows[places].tolist())
+    if len(evidence.liked) > 1:
+        sources = evidence.liked[:, places].argmax(axis=0)
+        cuts += _SAME_SEED * np.minimum(repeats(sources.tolist()), 3)
+    scores[places] -= np.minimum(cuts, 3 * _SAME_SERIES)
+    return scores
+
+
+def _judge(evidence: Evidence, places: Rows, config: RetrievalConfig) -> float:
+    """How well a short list fits the state, whichever refinement found it.
+
+    Unlike any refinement, it asks that words and meaning agree, and that no topic or liked item
+    is neglected.
+    """
+    discounts = 1 / np.arange(1, len(places) + 1)
+    discounts /= discounts.sum()
+    value = discounts @ _background(evidence, config)[places]
+    if evidence.topics:
+        words = np.minimum([topic.words[places] for topic in evidence.topics], 1)
+        meaning = np.array([topic.meaning[places] for topic in evidence.topics])
+        agreed = meaning * (0.75 + 0.25 * words)
+        value += discounts @ (agreed.mean(axis=0) + agreed.min(axis=0)) / 2
+    if len(evidence.liked):
+        liked = evidence.liked[:, places]
+        value += config.liked * (discounts @ liked.mean(axis=0) + liked.max(axis=1).mean()) / 2
+    return round(float(value), 4)
+
+
+def _ordered(evidence: Evidence, order: Order, k: int, config: RetrievalConfig) -> Retrieval:
+    """Sort the rows that meet most topics by the number. The others follow by score."""
+    values = evidence.index.catalog.numbers[order.column].values[evidence.rows]
+    keys = np.nan_to_num(-values if order.descending else values, nan=np.inf)
+    apart = evidence.topics_met < evidence.topics_met.max()
+    scores = _score(evidence, _Refinement("balanced"), config)
+    ranking = np.lexsort((-scores, np.where(apart, 0, keys), apart))
+    standing = np.linspace(1, 0, len(ranking))
+    kept = best(standing, evidence.works[ranking], k)
+    places = ranking[kept]
+    name = f"{'highest' if order.descending else 'lowest'} {order.column} first"
+    query = Weighed(name, _judge(evidence, places[:_JUDGED_ITEMS], config), chosen=True)
+    return Retrieval(
+        evidence.rows[places],
+        standing[kept].astype(np.float32),
+        (query,),
+        evidence.on_topic[places],
+    )

@@ -1,0 +1,69 @@
+"""Every ranking signal for one preference state, worked out once for the allowed rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shelftalk.catalog.columns import Mask, Rows
+from shelftalk.errors import ShelftalkError
+from shelftalk.preferences import Preferences, Topic, Want
+from shelftalk.retrieval.index import Index
+from shelftalk.retrieval.likeness import fit, likeness
+from shelftalk.retrieval.ranking import Scores, by_rank
+from shelftalk.retrieval.topics import TopicMatch, match_topic
+
+_NEWEST_TOPICS, _NEWEST_LIKED, _NEWEST_REJECTED = 8, 12, 3
+"""Each costs a scan, and a long conversation must not slow down."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Each array has one entry per place in `rows`, from 0 to about 1."""
+
+    index: Index
+    rows: Rows
+    works: Rows
+    prior: Scores
+    fit: Scores
+    topics: tuple[TopicMatch, ...]
+    """Oldest first."""
+    liked: Scores
+    """One line of likeness per liked item."""
+    rejected: Scores
+    """Likeness to the nearest rejected item."""
+
+    @cached_property
+    def topics_met(self) -> Scores:
+        """How many of the topics each row is about."""
+        return sum((topic.about for topic in self.topics), np.zeros(len(self.rows), np.float32))
+
+    @cached_property
+    def on_topic(self) -> Mask:
+        return np.asarray(self.topics_met == len(self.topics))
+
+
+def gather(
+    index: Index, prefs: Preferences, rows: Rows, prior_scores: NDArray[np.floating[Any]] | None
+) -> Evidence:
+    """`rows` must ascend. `prior_scores`, one per catalogue row, replace popularity."""
+    if prior_scores is not None and len(prior_scores) != len(index.catalog):
+        raise ShelftalkError(
+            f"The ranker gave {len(prior_scores):,} scores for {len(index.catalog):,} items. "
+            "Use a ranker that was made for this catalogue."
+        )
+    wants, topics = prefs.of(Want), prefs.of(Topic)[-_NEWEST_TOPICS:]
+    fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
+    rejected = likeness(index, index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
+    return Evidence(
+        index,
+        rows,
+        works=index.catalog.works[rows],
+        prior=index.renown[rows] if prior_scores is None else by_rank(prior_scores[rows]),
+        fit=fits / np.float32(max(len(wants), 1)),
+        topics=tuple(match_topic(index, topic.text, rows) for topic in topics),
+        liked=likeness(index, index.rows_of(prefs.liked[-_NEWEST_LIKED:]), rows),
+        rejected=rejected.max(axis=0, initial=0),
+    )

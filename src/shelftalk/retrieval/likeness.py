@@ -1,0 +1,95 @@
+"""How much rows resemble an item, and how squarely they meet a wish for facet values."""
+
+import numpy as np
+
+from shelftalk.catalog import Catalog
+from shelftalk.catalog.columns import Facet, Measure, Rows
+from shelftalk.preferences import Want
+from shelftalk.retrieval.index import Index
+from shelftalk.retrieval.ranking import Scores
+
+_UNRELATED, _SAME = 0.15, 0.65
+"""Cosines between two items, as all-MiniLM-L6-v2 gives them."""
+_MEANING, _FACETS, _ERA = 0.45, 0.48, 0.07
+_PEOPLE = 0.35
+"""A shared person counts for less than a shared kind, where the catalogue has both."""
+_TELLING_ENTROPY = 2.5
+_ERA_YEARS = 20
+_BILLED_PLACES = 4
+
+
+def likeness(index: Index, seeds: list[int], rows: Rows) -> Scores:
+    """One line per seed, from 0 for nothing in common to about 1 for the same thing."""
+    catalog = index.catalog
+    lines = np.zeros((len(seeds), len(rows)), np.float32)
+    if not seeds:
+        return lines
+    weights = {facet: _facet_weight(facet) for facet in catalog.facets.values()}
+    for line, seed in zip(lines, seeds, strict=True):
+        line += _FACETS * _overlap(catalog, weights, seed)[rows]
+        line += _ERA * _same_era(catalog, seed, rows)
+        if index.vectors is None:
+            line += _MEANING * _shared_words(index, seed)[rows]
+    if index.vectors is not None:
+        cosines = index.cosines(index.vectors[seeds], rows)
+        lines += _MEANING * np.clip((cosines - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)
+    return lines
+
+
+def fit(index: Index, want: Want, rows: Rows) -> Scores:
+    """From 0 to 1: higher for having more of the options, and for naming them early in the cell."""
+    scores = np.zeros(len(index.catalog), np.float32)
+    for option in want.options:
+        holders = index.having(option)
+        if len(holders):
+            facet = index.catalog.facets[option.column]
+            scores[holders] += 0.5 + 0.5 * _billing(facet, option.name, holders)
+    return scores[rows] / np.float32(max(len(want.options), 1))
+
+
+def _billing(facet: Facet, name: str, holders: Rows) -> Scores:
+    """1 where the value comes first in its cell, falling to 0."""
+    starts, ends = facet.row_offsets[holders], facet.row_offsets[holders + 1]
+    billing = np.zeros(len(holders), np.float32)
+    for place in reversed(range(_BILLED_PLACES)):
+        codes = facet.row_codes[np.minimum(starts + place, ends - 1)]
+        billing[codes == facet.code(name)] = 1 - place / _BILLED_PLACES
+    return billing
+
+
+def _facet_weight(facet: Facet) -> float:
+    """A facet on which nearly all rows agree says little about any of them."""
+    counts = np.diff(facet.code_offsets)
+    shares = counts[counts > 0] / max(counts.sum(), 1)
+    entropy = -float(shares @ np.log(shares))
+    return min(entropy / _TELLING_ENTROPY, 1.0) ** 2 * (_PEOPLE if facet.people else 1.0)
+
+
+def _overlap(catalog: Catalog, weights: dict[Facet, float], seed: int) -> Scores:
+    """The share of the seed's facet values that each row has, rare values counting for more."""
+    overlap = np.zeros(len(catalog), np.float32)
+    total = 0.0
+    for facet, weight in weights.items():
+        holders = [facet.rows_with(code) for code in facet.codes_of(seed).tolist()]
+        if not holders:
+            continue
+        rarity = np.log1p(len(catalog) / np.array([len(rows) for rows in holders]))
+        if facet.people:
+            rarity /= np.arange(1, len(holders) + 1)
+        for rows, share in zip(holders, rarity / rarity.sum(), strict=True):
+            overlap[rows] += weight * share
+        total += weight
+    return overlap / np.float32(total or 1)
+
+
+def _same_era(catalog: Catalog, seed: int, rows: Rows) -> Scores:
+    year = catalog.number(Measure.YEAR)
+    if year is None:
+        return np.zeros(len(rows), np.float32)
+    gaps = np.abs(year.values[rows] - year.values[seed])
+    return np.asarray(np.nan_to_num(np.exp(-gaps / _ERA_YEARS)), np.float32)
+
+
+def _shared_words(index: Index, seed: int) -> Scores:
+    """The stand-in for meaning where there is no encoder. Sharing a third of the words is a lot."""
+    return np.minimum(3 * index.postings.overlap(seed), 1)

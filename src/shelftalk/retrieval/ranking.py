@@ -1,0 +1,81 @@
+"""From scores to a list: common scales, the best rows, and variety among them."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shelftalk.catalog import Catalog
+from shelftalk.catalog.columns import Measure, Rows
+from shelftalk.catalog.words import words
+
+Scores = NDArray[np.float32]
+
+_SERIES_NOTE = re.compile(r"\(([^()#]+?),?\s*#\d")
+_SUBTITLE = re.compile(r"[:(]| [-–—] ")
+_INSTALMENT = re.compile(r"\d{1,2}|[ivx]+|the|a|an|part|vol|volume")
+_SERIES_WORDS = 2
+
+
+def renown(catalog: Catalog) -> Scores:
+    """Popularity from 0 to 1. Where it is unknown, the rating stands in for it."""
+    counts = np.log1p(catalog.popularity)
+    if spread := float(np.ptp(counts)):
+        # The logarithm tells the famous apart; the rank copes with any scale.
+        scaled = 0.7 * (counts - counts.min()) / spread + 0.3 * _share_below(counts)
+        return scaled.astype(np.float32)
+    rating = catalog.number(Measure.RATING)
+    return _share_below(counts if rating is None else rating.values)
+
+
+def by_rank(scores: NDArray[np.floating[Any]]) -> Scores:
+    """Any scores as 1 for the best, falling with the logarithm of the rank. NaN is last."""
+    negated = -np.where(np.isnan(scores), -np.inf, scores)
+    ahead = np.sort(negated).searchsorted(negated)
+    return np.asarray(1 - np.log1p(ahead) / np.log(len(scores) + 1), np.float32)
+
+
+def best(scores: NDArray[np.floating[Any]], works: Rows, k: int) -> Rows:
+    """The places of the `k` highest scores, one to a work. The earlier place wins a tie."""
+    reach = 2 * k
+    while True:
+        places = _highest(scores, reach)
+        firsts = np.unique(works[places], return_index=True)[1]
+        if len(firsts) >= k or reach >= len(scores):
+            return places[np.sort(firsts)[:k]]
+        reach *= 4
+
+
+def repeats(keys: Iterable[Hashable]) -> Scores:
+    """For each key, how often it came before."""
+    seen: Counter[Hashable] = Counter()
+    counts = []
+    for key in keys:
+        counts.append(seen[key])
+        seen[key] += 1
+    return np.array(counts, np.float32)
+
+
+def series(title: str) -> str:
+    """What the titles of a series share: a note such as "(Dune, #2)", else their opening words."""
+    note = _SERIES_NOTE.search(title)
+    name = note[1] if note else _SUBTITLE.split(title, maxsplit=1)[0]
+    kept = [word for word in words(name) if not _INSTALMENT.fullmatch(word)]
+    return " ".join(kept[:_SERIES_WORDS]) or title
+
+
+def _highest(scores: NDArray[np.floating[Any]], count: int) -> Rows:
+    if count >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    cut = np.partition(scores, -count)[-count]
+    above = np.flatnonzero(scores > cut)
+    places = np.concatenate([above, np.flatnonzero(scores == cut)[: count - len(above)]])
+    return places[np.argsort(-scores[places], kind="stable")]
+
+
+def _share_below(values: NDArray[np.floating[Any]]) -> Scores:
+    known = np.where(np.isnan(values), -np.inf, values)
+    return np.asarray(np.sort(known).searchsorted(known) / len(values), np.float32)
