@@ -5,6 +5,7 @@ from shelftalk.catalog.columns import Facet, Mask, Measure, Number, Role, Rows, 
 from shelftalk.catalog.names import NameIndex, TitleName, ValueName
 from shelftalk.catalog.reading import read_catalog
 from shelftalk.catalog.settings import Settings, read_settings
+from shelftalk.catalog.summary import summarize_columns, summarize_rows
 
 __all__ = [
     "Catalog",
@@ -21,4 +22,6 @@ __all__ = [
     "ValueName",
     "read_catalog",
     "read_settings",
+    "summarize_columns",
+    "summarize_rows",
 ]

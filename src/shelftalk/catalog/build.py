@@ -1,6 +1,6 @@
 """From a table and its layout to the arrays that a `Catalog` opens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +18,7 @@ from shelftalk.catalog.works import find_works
 from shelftalk.storage import Arrays, nest
 
 
-def build_arrays(table: Table, layout: Layout) -> Arrays:
+def build_arrays(table: Table, layout: Layout, synonyms: Mapping[str, str]) -> Arrays:
     ids, titles = _ids(table, layout), _titles(table, layout)
     warnings = [*table.warnings, *layout.warnings]
     warnings += report(
@@ -33,9 +33,11 @@ def build_arrays(table: Table, layout: Layout) -> Arrays:
         if "numbers" in packed:
             warnings += _unread_numbers(column, cells, packed["numbers"], table.lines)
         arrays |= nest(str(position), packed)
-    facets, numbers, _ = open_columns(layout, arrays)
+    facets, numbers, texts = open_columns(layout, arrays)
+    warnings += _idle_synonyms(synonyms, [*facets.values()])
     counts = [numbers[column.name].values for column in layout.with_role(Role.POPULARITY)]
     popularity = _popularity(counts[0]) if counts else np.ones(len(table), np.float32)
+    prose = [texts[column.name] for column in layout.with_role(Role.TEXT) if column.main]
     years = [n.values for n in numbers.values() if n.measure is Measure.YEAR]
     return arrays | {
         **nest("ids", Strings.of(ids).arrays()),
@@ -43,7 +45,7 @@ def build_arrays(table: Table, layout: Layout) -> Arrays:
         **nest("titles", Strings.of(titles).arrays()),
         "layout": replace(layout, warnings=tuple(warnings)).pack(),
         "popularity": popularity,
-        "works": find_works(titles, [*facets.values()], [*numbers.values()], popularity),
+        "works": find_works(titles, [*facets.values()], [*numbers.values()], prose, popularity),
         "title_keys": _hashes([work_key(title) for title in titles]),
         "fact_keys": _fact_keys([*facets.values()], years, len(table)),
     }
@@ -71,7 +73,7 @@ def _pack(column: Column, cells: Sequence[str], titles: Sequence[str]) -> Arrays
             return {"numbers": pack_numbers(cells, column.measure)}
         case Role.TEXT | Role.IMAGE | Role.LINK:
             return Strings.of(map(as_text, cells)).arrays()
-    return Strings.of(map(as_text, cells)).arrays() if column.alias else {}
+    return {}
 
 
 def _unread_numbers(
@@ -80,6 +82,14 @@ def _unread_numbers(
     missing = np.flatnonzero(np.isnan(numbers)).tolist()
     unread = [lines[row] for row in missing if not lacks_number(cells[row])]
     return report(unread, f"had no number in {column.name!r}; that cell is taken as empty")
+
+
+def _idle_synonyms(synonyms: Mapping[str, str], facets: Sequence[Facet]) -> list[str]:
+    return [
+        f"The synonym {phrase!r} means {value!r}, which no facet has. Correct it in the settings."
+        for phrase, value in synonyms.items()
+        if all(facet.code(value) is None for facet in facets)
+    ]
 
 
 def _popularity(counts: NDArray[np.float64]) -> NDArray[np.float32]:

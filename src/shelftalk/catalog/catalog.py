@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from shelftalk.catalog.cells import is_yes
 from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
 from shelftalk.catalog.layout import Layout
 from shelftalk.catalog.packed import Lookup, Strings
@@ -29,17 +30,13 @@ class Catalog:
 
         self.name = name
         self.fingerprint = fingerprint
-        """Changes with the content and the settings. Key anything built from the rows by it."""
+        """Changes with the content, the settings and this package, so it can key a cache."""
         self.noun, self.plural, self.warnings = layout.noun, layout.plural, layout.warnings
         self.synonyms = synonyms
         """From a user's phrase to a facet value."""
         self.ids = Strings(**part("ids", arrays))
         self.titles = Strings(**part("titles", arrays))
-        self.other_titles = tuple(
-            Strings(**part(str(position), arrays))
-            for position, column in enumerate(layout.columns)
-            if column.alias
-        )
+        self.other_titles = tuple(texts[c.name].values for c in layout.columns if c.alias)
         """Columns such as `original_title`, which items can be found by."""
         self.roles: Mapping[str, Role] = {c.name: c.role for c in layout.columns if not c.derived}
         self.facets: Mapping[str, Facet] = facets
@@ -84,9 +81,10 @@ class Catalog:
 
     def prose(self, row: int) -> str:
         """The title, facet values and text of a row, for indexing."""
-        values = (", ".join(facet.values_of(row)) for facet in self.facets.values())
+        title = self.titles[row]
+        values = (_facet_prose(facet, row) for facet in self.facets.values())
         texts = (text.values[row] for text in self.texts.values() if text.role is Role.TEXT)
-        return ". ".join(filter(None, (self.titles[row], *values, *texts)))
+        return ". ".join([title, *filter(None, values), *(t for t in texts if t not in title)])
 
     def _cell(self, name: str, row: int) -> Cell | None:
         if name in self.facets:
@@ -119,3 +117,10 @@ class Catalog:
         if len(namesakes) == 1:
             return int(namesakes[0])
         return same_id if has_ids else None
+
+
+def _facet_prose(facet: Facet, row: int) -> str:
+    values = facet.values_of(row)
+    if facet.flag:
+        return facet.label if any(map(is_yes, values)) else ""
+    return ", ".join(values)

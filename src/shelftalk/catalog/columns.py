@@ -54,6 +54,8 @@ class Facet:
     row_codes: NDArray[np.int32]
     code_offsets: NDArray[np.int64]
     code_rows: NDArray[np.int32]
+    flag: bool = False
+    """Whether the values only say yes or no, so that the label names what a yes means."""
 
     def code(self, value: str) -> int | None:
         return self.lookup.first(fold(value))

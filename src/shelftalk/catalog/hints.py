@@ -1,51 +1,177 @@
-"""What column and file names suggest. The word lists are in `data/hints.toml`."""
+"""The word lists of `data/hints.toml`, and what they suggest about a column's header."""
 
 import re
+import tomllib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
 
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+from shelftalk.catalog.words import fold, singular, words
+
+Phrase = tuple[str, ...]
+
+_COUNTING = re.compile(r"(?:(?:number|num|no|nb|count) of|num|n|nb|anzahl) (.+)")
+_LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
+_LONGEST_GLUED = 30
+
+
+class Kind(StrEnum):
+    """What a column holds. It is finer than a role, and explained in the data file."""
+
+    ID = auto()
+    CODE = auto()
+    TITLE = auto()
+    CAPTION = auto()
+    ALIAS = auto()
+    DESCRIPTION = auto()
+    TEXT = auto()
+    PEOPLE = auto()
+    FACET = auto()
+    DIGITS = auto()
+    SIZE = auto()
+    PRICE = auto()
+    COST = auto()
+    YEAR = auto()
+    RATING = auto()
+    MINUTES = auto()
+    POPULARITY = auto()
+    QUANTITY = auto()
+    BOOKKEEPING = auto()
+    PRIVATE = auto()
+    STOCK = auto()
+    IMAGE = auto()
+    LINK = auto()
+
+
+class Hint(NamedTuple):
+    kind: Kind
+    rank: int
+    """The phrase's place in its list."""
 
 
 @dataclass(frozen=True)
 class Hints:
     fillers: frozenset[str]
+    given_names: frozenset[str]
+    vague_files: frozenset[str]
+    header_words: frozenset[str]
+    kinds: Mapping[Phrase, list[Hint]]
+    currencies: frozenset[str]
+    units: Mapping[str, str]
+    """From a folded spelling of a unit or a currency to how it is shown."""
+    labels: Mapping[Phrase, str]
+    nouns: Mapping[Phrase, str]
+    noun_columns: Mapping[Phrase, str]
+
+
+@dataclass(frozen=True)
+class Header:
+    """A column's name, taken apart."""
+
+    words: Phrase
+    """Without the unit: `price_usd` is ("price",)."""
+    unit: str
+    hints: tuple[Hint, ...]
+    """The strongest first."""
+
+    def rank(self, *kinds: Kind) -> int | None:
+        return next((hint.rank for hint in self.hints if hint.kind in kinds), None)
+
+    def suggests(self, *kinds: Kind) -> bool:
+        return self.rank(*kinds) is not None
 
 
 @cache
 def load_hints() -> Hints:
+    lists = tomllib.loads(files(__package__).joinpath("data/hints.toml").read_text("utf-8"))
+    kinds: dict[Phrase, list[Hint]] = {}
+    for kind, phrases in lists["kinds"].items():
+        for rank, text in enumerate(_listed(phrases)):
+            kinds.setdefault(phrase(words(text)), []).append(Hint(Kind(kind), rank))
+    units = _inverted(lists["currencies"] | lists["units"])
+    nouns = _by_phrase(_inverted(lists["nouns"]))
+    clues = {clue: noun for noun, text in lists["noun_columns"].items() for clue in _listed(text)}
+    known = [*_listed(lists["qualifiers"]), *(word for key in (*kinds, *nouns) for word in key)]
     return Hints(
-        frozenset(
-            [
-                "a",
-                "an",
-                "the",
-                "of",
-                "and",
-                "or",
-                "in",
-                "on",
-                "to",
-                "for",
-                "with",
-                "at",
-                "by",
-                "from",
-                "is",
-                "it",
-                "i",
-                "you",
-                "me",
-                "my",
-                "we",
-                "your",
-                "no",
-                "not",
-                "this",
-                "that",
-                "what",
-                "how",
-                "do",
-            ]
-        )
+        fillers=frozenset(_listed(lists["fillers"])),
+        given_names=frozenset(_listed(lists["given_names"])),
+        vague_files=frozenset(_listed(lists["vague_files"])),
+        header_words=frozenset(known),
+        kinds=kinds,
+        currencies=frozenset(lists["currencies"]),
+        units=units,
+        labels=_by_phrase(_inverted(lists["labels"])),
+        nouns=nouns,
+        noun_columns=_by_phrase(clues),
     )
+
+
+def phrase(parts: Iterable[str]) -> Phrase:
+    return tuple(map(singular, parts))
+
+
+def phrases_in(parts: Phrase) -> list[Phrase]:
+    """Every run of up to three words: those that end last first, and of those the longest."""
+    whole = phrase(parts)
+    ends = range(len(whole), 0, -1)
+    return [whole[start:end] for end in ends for start in range(max(end - 3, 0), end)]
+
+
+def name_words(name: str) -> Phrase:
+    """The words of a header or a file name, also where they are glued, as in `releaseyear`."""
+    return tuple(piece for word in words(name) for piece in _unglued(word))
+
+
+def read_header(name: str) -> Header:
+    parts, unit = _split_unit(name_words(name))
+    if counting := _COUNTING.fullmatch(" ".join(parts)):
+        parts = (*counting[1].split(), "count")
+    lists = load_hints()
+    hints = [hint for run in phrases_in(parts) for hint in lists.kinds.get(run, ())]
+    # "Supplier name" is private, and "brand name" is a brand before it is a name.
+    hints.sort(key=lambda hint: (hint.kind is not Kind.PRIVATE, hint.kind is Kind.TITLE))
+    signs = (sign for sign in "$€£¥₹%" if sign in name)
+    return Header(parts, unit or next(signs, ""), tuple(hints))
+
+
+def _split_unit(parts: Phrase) -> tuple[Phrase, str]:
+    for size in (2, 1):
+        if unit := load_hints().units.get(" ".join(parts[-size:])):
+            rest = parts[:-size]
+            # The unit of "price per sqft" is not square feet, and "pages" is a name.
+            if rest[-1:] == ("per",) or unit == "pages":
+                break
+            return (rest[:-1] if rest[-1:] == ("in",) else rest), unit
+    return parts, ""
+
+
+def _unglued(word: str) -> list[str]:
+    if word in load_hints().units or len(word) > _LONGEST_GLUED:
+        return [word]
+    return [part for run in _LETTERS_OR_DIGITS.findall(word) for part in _known_words(run) or [run]]
+
+
+def _known_words(text: str) -> list[str] | None:
+    """The text cut into known words, if it can be."""
+    known = load_hints().header_words
+    if singular(text) in known:
+        return [text]
+    for cut in range(len(text) - 2, 1, -1):
+        if singular(text[:cut]) in known and (rest := _known_words(text[cut:])):
+            return [text[:cut], *rest]
+    return None
+
+
+def _listed(text: str) -> list[str]:
+    return [fold(entry.strip()) for entry in text.split(",") if entry.strip()]
+
+
+def _inverted(table: Mapping[str, str]) -> dict[str, str]:
+    return {other: name for name, text in table.items() for other in _listed(f"{name},{text}")}
+
+
+def _by_phrase(table: Mapping[str, str]) -> dict[Phrase, str]:
+    return {phrase(words(text)): name for text, name in table.items()}

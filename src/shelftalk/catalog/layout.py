@@ -19,6 +19,7 @@ class Column:
     unit: str = ""
     separator: str = ""
     people: bool = False
+    flag: bool = False
     main: bool = False
     """Whether this is the description, or the number that stands for its measure."""
     alias: bool = False

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shelftalk.catalog.catalog import Catalog
+from shelftalk.catalog.cells import is_yes
 from shelftalk.catalog.columns import Facet, Measure
 from shelftalk.catalog.hints import load_hints
 from shelftalk.catalog.nicknames import nicknames
@@ -55,7 +56,8 @@ def _keys(names: Iterable[str]) -> set[str]:
 
 
 def _heaviest_first(weights: NDArray[np.floating]) -> list[int]:
-    return np.argsort(-weights, kind="stable").tolist()
+    order: list[int] = np.argsort(-weights, kind="stable").tolist()
+    return order
 
 
 def _value_weights(facet: Facet, popularity: NDArray[np.float32]) -> NDArray[np.floating]:
@@ -63,8 +65,11 @@ def _value_weights(facet: Facet, popularity: NDArray[np.float32]) -> NDArray[np.
     return np.bincount(facet.row_codes, weights, len(facet.values)).astype(np.float64)
 
 
-def _all_values(catalog: Catalog) -> Iterator[tuple[str, bool]]:
-    return ((value, facet.people) for facet in catalog.facets.values() for value in facet.values)
+def _all_values(catalog: Catalog) -> Iterator[tuple[str, Facet]]:
+    """Each value as people say it. A yes goes by its column's label, and a no has no name."""
+    for facet in catalog.facets.values():
+        for value in facet.values:
+            yield (facet.label * is_yes(value) if facet.flag else value), facet
 
 
 def _value_tables(catalog: Catalog, weights: NDArray[np.float64]) -> Arrays:
@@ -90,7 +95,7 @@ def _title_tables(catalog: Catalog) -> Arrays:
         parts = {in_figures(form) for form in forms.parts}
         parts |= _openings(forms) & shared
         whole_keys, part_keys = _keys(whole), _keys(parts)
-        for key in whole_keys | part_keys:
+        for key in sorted(whole_keys | part_keys):
             spellings.setdefault(key, popularity[work])
         whole_keys |= _keys(forms.whole)
         whole_keys |= {key + year for key in whole_keys for year in _years(catalog, rows_of[work])}
@@ -100,8 +105,11 @@ def _title_tables(catalog: Catalog) -> Arrays:
 
 def _forms(catalog: Catalog, rows: list[int]) -> Forms:
     titles = {column[row] for column in (catalog.titles, *catalog.other_titles) for row in rows}
-    each = [title_forms(title) for title in titles]
-    return Forms([f for forms in each for f in forms.whole], [f for o in each for f in o.parts])
+    merged = Forms([], [])
+    for forms in map(title_forms, titles):
+        merged.whole.extend(forms.whole)
+        merged.parts.extend(forms.parts)
+    return merged
 
 
 def _years(catalog: Catalog, rows: list[int]) -> set[str]:

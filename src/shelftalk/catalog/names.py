@@ -9,11 +9,10 @@ import numpy as np
 from shelftalk.catalog.catalog import Catalog
 from shelftalk.catalog.name_tables import build_name_tables
 from shelftalk.catalog.packed import Lookup
-from shelftalk.catalog.reading import code_version
 from shelftalk.catalog.spelling import Speller
 from shelftalk.catalog.titles import in_figures, title_forms
 from shelftalk.catalog.words import name_key, words
-from shelftalk.storage import cached, digest, part
+from shelftalk.storage import cached, part
 
 # Of whole and of partial matches each, so that a look-up costs the same in any catalogue.
 _MOST_MATCHES = 200
@@ -42,8 +41,7 @@ class NameIndex:
     """Every `key` is a `words.name_key`, and every `word` is folded."""
 
     def __init__(self, catalog: Catalog) -> None:
-        key = digest(catalog.fingerprint, code_version())
-        arrays = cached("names", key, lambda: build_name_tables(catalog))
+        arrays = cached("names", catalog.fingerprint, lambda: build_name_tables(catalog))
         self._catalog = catalog
         self._columns = list(catalog.facets)
         self._starts = [0, *accumulate(len(facet.values) for facet in catalog.facets.values())]

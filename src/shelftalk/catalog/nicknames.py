@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+from shelftalk.catalog.columns import Facet
 from shelftalk.catalog.words import words
 
 _LEVEL = re.compile(r" ?[>»›] ?| / |::")
 _ALTERNATIVE = re.compile(r" & | and | or |[/,]")
+_ARTICLE = re.compile(r"^the ", re.I)
 _NOTE = re.compile(r"\([^()]*\)")
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "phd", "md"})
 _LONGEST_TAIL = 3
@@ -19,9 +21,13 @@ class Nicknames(NamedTuple):
     firsts: list[str]
 
 
-def nicknames(value: str, person: bool) -> Nicknames:
+def nicknames(value: str, facet: Facet) -> Nicknames:
+    if facet.flag:
+        return Nicknames([value], [], [])
     bare = _NOTE.sub(" ", value)
-    short = _of_person(bare) if person else _of_thing(bare)
+    # "The Beatles" have no first name.
+    is_person = facet.people and not _ARTICLE.match(value)
+    short = _of_person(bare) if is_person else _of_thing(bare)
     return short._replace(whole=[value, bare, *short.whole])
 
 
@@ -43,12 +49,11 @@ def _of_person(name: str) -> Nicknames:
 
 
 def _of_thing(value: str) -> Nicknames:
-    levels = _LEVEL.split(value)
-    whole = levels + [level[4:] for level in levels if level.lower().startswith("the ")]
+    levels = [_ARTICLE.sub("", level) for level in _LEVEL.split(value)]
     alternatives = [words(part) for level in levels for part in _ALTERNATIVE.split(level)]
     tails = [tail for parts in alternatives for tail in (" ".join(parts), *_tails(parts))]
     leaf = words(levels[-1])
-    return Nicknames(whole, tails, leaf[:1] if len(leaf) > 1 else [])
+    return Nicknames(levels, tails, leaf[:1] if len(leaf) > 1 else [])
 
 
 def _tails(parts: list[str]) -> list[str]:

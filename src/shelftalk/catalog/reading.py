@@ -36,7 +36,7 @@ def read_catalog(
 
 
 @cache
-def code_version() -> str:
+def _code_version() -> str:
     """A hash of this package, so that no change to it can meet a stale cache entry."""
     package = Path(__file__).parent
     files = sorted((*package.glob("*.py"), *package.glob("data/*.toml")))
@@ -47,23 +47,19 @@ def _from_file(path: Path, given: Settings | None) -> Catalog:
     content = _file_digest(path)
     beside = settings_beside(path)
     settings = given or (read_settings(beside) if beside.is_file() else Settings())
-    fingerprint = digest(content, path.name, settings.model_dump_json())
-    arrays = cached(
-        "catalog",
-        digest(fingerprint, code_version()),
-        lambda: _build(read_file(path), path.stem, settings),
-    )
-    return _open(path.stem, arrays, fingerprint, settings)
+    fingerprint = _fingerprint(settings, content, path.name)
+    arrays = cached("catalog", fingerprint, lambda: _build(read_file(path), path.stem, settings))
+    return Catalog(path.stem, fingerprint, arrays, settings.synonyms)
 
 
 def _from_records(records: Iterable[Record], settings: Settings) -> Catalog:
     table = read_records(records)
-    fingerprint = digest(json.dumps(table.columns), settings.model_dump_json())
-    return _open(_UNNAMED, _build(table, _UNNAMED, settings), fingerprint, settings)
+    fingerprint = _fingerprint(settings, json.dumps(table.columns))
+    return Catalog(_UNNAMED, fingerprint, _build(table, _UNNAMED, settings), settings.synonyms)
 
 
-def _open(name: str, arrays: Arrays, fingerprint: str, settings: Settings) -> Catalog:
-    return Catalog(name, digest(fingerprint, arrays["layout"].tobytes()), arrays, settings.synonyms)
+def _fingerprint(settings: Settings, *content: str) -> str:
+    return digest(*content, settings.model_dump_json(), _code_version())
 
 
 def _build(table: Table, name: str, settings: Settings) -> Arrays:
@@ -72,7 +68,7 @@ def _build(table: Table, name: str, settings: Settings) -> Arrays:
             f"There are no items in {name!r}. Give each item a row, below a row of column names."
         )
     settings.check_columns(table.columns)
-    return build_arrays(table, infer_layout(table, name, settings))
+    return build_arrays(table, infer_layout(table, name, settings), settings.synonyms)
 
 
 def _file_digest(path: Path) -> str:

@@ -77,6 +77,7 @@ def _open_facet(column: Column, arrays: Arrays) -> Facet:
         row_codes=arrays["row_codes"],
         code_offsets=arrays["code_offsets"],
         code_rows=arrays["code_rows"],
+        flag=column.flag,
     )
 
 
