@@ -19,7 +19,7 @@ Vectors = NDArray[np.float32]
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-_DEFAULT_SOURCES = (DEFAULT_ENCODER, "Xenova/all-MiniLM-L6-v2")
+DEFAULT_SOURCES = (DEFAULT_ENCODER, "Xenova/all-MiniLM-L6-v2")
 """The second holds the same weights, for mirrors that lack the ONNX file of the first."""
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
@@ -111,7 +111,7 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
 def _open(name: str) -> OnnxEncoder:
     folder = Path(name)
     if not folder.is_dir():
-        return OnnxEncoder(name, fetch(_DEFAULT_SOURCES if name == DEFAULT_ENCODER else (name,)))
+        return OnnxEncoder(name, fetch(DEFAULT_SOURCES if name == DEFAULT_ENCODER else (name,)))
     model = _model_in(folder)
     if not model.is_file():
         raise ShelftalkError("the folder has no ONNX model")

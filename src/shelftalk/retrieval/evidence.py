@@ -30,15 +30,20 @@ class Evidence:
     fit: Scores
     topics: tuple[TopicMatch, ...]
     """Oldest first."""
+    seeds: list[int]
+    """The catalogue rows of the liked items."""
     liked: Scores
-    """One line of likeness per liked item."""
+    """One line of likeness per seed."""
     rejected: Scores
     """Likeness to the nearest rejected item."""
 
     @cached_property
     def topics_met(self) -> Scores:
         """How many of the topics each row is about."""
-        return sum((topic.about for topic in self.topics), np.zeros(len(self.rows), np.float32))
+        met = np.zeros(len(self.rows), np.float32)
+        for topic in self.topics:
+            met += topic.about
+        return met
 
     @cached_property
     def on_topic(self) -> Mask:
@@ -56,6 +61,7 @@ def gather(
         )
     wants, topics = prefs.of(Want), prefs.of(Topic)[-_NEWEST_TOPICS:]
     fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
+    seeds = index.rows_of(prefs.liked[-_NEWEST_LIKED:])
     rejected = likeness(index, index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
     return Evidence(
         index,
@@ -64,6 +70,7 @@ def gather(
         prior=index.renown[rows] if prior_scores is None else by_rank(prior_scores[rows]),
         fit=fits / np.float32(max(len(wants), 1)),
         topics=tuple(match_topic(index, topic.text, rows) for topic in topics),
-        liked=likeness(index, index.rows_of(prefs.liked[-_NEWEST_LIKED:]), rows),
+        seeds=seeds,
+        liked=likeness(index, seeds, rows),
         rejected=rejected.max(axis=0, initial=0),
     )

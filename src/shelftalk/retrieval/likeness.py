@@ -77,7 +77,10 @@ def _overlap(catalog: Catalog, weights: dict[Facet, float], seed: int) -> Scores
         if facet.people:
             rarity /= np.arange(1, len(holders) + 1)
         for rows, share in zip(holders, rarity / rarity.sum(), strict=True):
-            overlap[rows] += weight * share
+            # One shared kind among many says less than the same kind alone.
+            sizes = facet.row_offsets[rows + 1] - facet.row_offsets[rows]
+            focus = 1 if facet.people else np.sqrt(np.minimum(len(holders) / sizes, 1))
+            overlap[rows] += weight * share * focus
         total += weight
     return overlap / np.float32(total or 1)
 

@@ -24,10 +24,10 @@ from shelftalk.retrieval.terms import (
 )
 from shelftalk.storage import Arrays, cached, digest, nest, part
 
-_VERSION = "1"
+_VERSION = "2"
 _K1, _B = 0.6, 0.3
 """Below BM25's usual values: in a short blurb, repeats and length say little about the subject."""
-_TITLE_BESIDE_DESCRIPTION = 0.6
+_TITLE_BESIDE_DESCRIPTION = 0.3
 _INFLECTED, _DERIVED = 0.7, 0.6
 _LONGEST_JOINED_PHRASE = 8
 _TELLING_TERMS = 24

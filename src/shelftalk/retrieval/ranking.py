@@ -1,8 +1,7 @@
 """From scores to a list: common scales, the best rows, and variety among them."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ def renown(catalog: Catalog) -> Scores:
     if spread := float(np.ptp(counts)):
         # The logarithm tells the famous apart; the rank copes with any scale.
         scaled = 0.7 * (counts - counts.min()) / spread + 0.3 * _share_below(counts)
-        return scaled.astype(np.float32)
+        return np.asarray(scaled, np.float32)
     rating = catalog.number(Measure.RATING)
     return _share_below(counts if rating is None else rating.values)
 
@@ -49,22 +48,43 @@ def best(scores: NDArray[np.floating[Any]], works: Rows, k: int) -> Rows:
         reach *= 4
 
 
-def repeats(keys: Iterable[Hashable]) -> Scores:
-    """For each key, how often it came before."""
-    seen: Counter[Hashable] = Counter()
-    counts = []
-    for key in keys:
-        counts.append(seen[key])
-        seen[key] += 1
-    return np.array(counts, np.float32)
+def without_runs(tiers: Sequence[float], *groupings: Sequence[Hashable]) -> list[int]:
+    """Reorder places as little as possible so that no three in a row are of one group.
+
+    No place passes one of another tier.
+    """
+    waiting = list(range(len(tiers)))
+    order: list[int] = []
+
+    def makes_run(place: int) -> bool:
+        return len(order) > 1 and any(g[place] == g[order[-1]] == g[order[-2]] for g in groupings)
+
+    while waiting:
+        peers = [place for place in waiting if tiers[place] == tiers[waiting[0]]]
+        order.append(next((place for place in peers if not makes_run(place)), peers[0]))
+        waiting.remove(order[-1])
+    return order
 
 
-def series(title: str) -> str:
-    """What the titles of a series share: a note such as "(Dune, #2)", else their opening words."""
+def series(titles: Iterable[str], known: Iterable[str]) -> list[str]:
+    """A name for each title's series. A title that holds a known title's name is in its series."""
+    names = [_series_name(title) for title in known]
+    found = []
+    for title in titles:
+        spaced = f" {' '.join(_telling_words(title))} "
+        found.append(next((name for name in names if f" {name} " in spaced), _series_name(title)))
+    return found
+
+
+def _series_name(title: str) -> str:
+    """From a note such as "(Dune, #2)", else the opening words."""
     note = _SERIES_NOTE.search(title)
     name = note[1] if note else _SUBTITLE.split(title, maxsplit=1)[0]
-    kept = [word for word in words(name) if not _INSTALMENT.fullmatch(word)]
-    return " ".join(kept[:_SERIES_WORDS]) or title
+    return " ".join(_telling_words(name)[:_SERIES_WORDS]) or title
+
+
+def _telling_words(title: str) -> list[str]:
+    return [word for word in words(title) if not _INSTALMENT.fullmatch(word)]
 
 
 def _highest(scores: NDArray[np.floating[Any]], count: int) -> Rows:

@@ -22,6 +22,7 @@ _FREE_OF = re.compile(
 )
 _INFLECTION = re.compile(r"(?<=...)(?:ing|ed|e|y)$")
 _SHORTEST_ROOT = 3
+_NUMERALS = ({"2", "ii"}, {"3", "iii"}, {"4", "iv"})
 
 _local = threading.local()
 _singular = lru_cache(1 << 16)(singular)
@@ -60,7 +61,7 @@ def stem(term: str) -> str:
 def number_forms(word: str) -> set[str]:
     """The terms for a word's singular and plural, with the spellings that `singular` misses."""
     term = singular(word)
-    forms = {term}
+    forms = {term}.union(*(spellings for spellings in _NUMERALS if term in spellings))
     if len(term) >= _SHORTEST_ROOT:
         endings = (("u", "us"), ("s", "ses"), ("z", "zzes"), ("f", "ves"), ("o", "oes"))
         for one, many in endings:

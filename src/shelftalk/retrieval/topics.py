@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from shelftalk.catalog.columns import Mask, Rows
+from shelftalk.catalog.words import singular
 from shelftalk.retrieval.index import Index
 from shelftalk.retrieval.ranking import Scores
 from shelftalk.retrieval.terms import spoken
@@ -19,9 +20,13 @@ _FUNCTION_WORDS = frozenset(
 _MAX_WORDS = 24
 _APART = 0.8
 """What words are worth when they are not side by side as in the topic."""
-_UNRELATED, _CLOSE, _SAME = 0.12, 0.42, 0.55
+_UNRELATED, _CLOSE, _SAME = 0.12, 0.44, 0.48
 """Cosines between a short query and an item, as all-MiniLM-L6-v2 gives them."""
-_MOST_WORDS = 0.7
+_CLOSE_TO_TITLE = 0.5
+"""A bare title is short and vague, so it comes close to a query by chance more often."""
+_BEYOND_SAME = 0.3
+"""The highest cosines mostly reward a title that echoes the topic, so they count for little."""
+_MOST_WORDS = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +47,24 @@ def match_topic(index: Index, text: str, rows: Rows) -> TopicMatch:
     if index.encoder is None:
         return TopicMatch(words, np.minimum(words, 1), worded)
     (cosines,) = index.cosines(index.encoder.encode([text]), rows)
-    return TopicMatch(words, scaled_meaning(cosines), worded | (cosines >= _CLOSE))
+    cosines[_opposed(index, text, rows) & ~worded] = 0
+    close = _CLOSE_TO_TITLE if index.catalog.description is None else _CLOSE
+    return TopicMatch(words, scaled_meaning(cosines), worded | (cosines >= close))
 
 
 def scaled_meaning(cosines: Scores) -> Scores:
-    return np.maximum(cosines - _UNRELATED, 0) / np.float32(_SAME - _UNRELATED)
+    scaled = np.maximum(cosines - _UNRELATED, 0) / np.float32(_SAME - _UNRELATED)
+    return np.asarray(np.minimum(scaled, 1 + _BEYOND_SAME * (scaled - 1)), np.float32)
+
+
+def _opposed(index: Index, text: str, rows: Rows) -> Mask:
+    """Rows with "nuts" for the topic "nut free", and the reverse. Embeddings see no difference."""
+    said = spoken(text)[:_MAX_WORDS]
+    lacking = [word for word, following in pairwise(said) if following == "free"]
+    opposed = np.zeros(len(index.catalog), np.bool_)
+    for phrase in lacking or [f"{singular(word)}free" for word in said]:
+        opposed[index.mentioning(phrase)] = True
+    return opposed[rows]
 
 
 def _word_scores(index: Index, text: str, rows: Rows) -> tuple[Scores, Scores]:

@@ -16,15 +16,14 @@ from shelftalk.dialogue import Weighed
 from shelftalk.preferences import Order, Preferences
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.evidence import Evidence, gather
-from shelftalk.retrieval.ranking import Scores, best, repeats, series
+from shelftalk.retrieval.ranking import Scores, best, series, without_runs
 from shelftalk.retrieval.topics import scaled_meaning
 
 _JUDGED_ITEMS = 5
-_VARIED_ITEMS = 40
-_ON_TOPIC = 10.0
+_VARIED_ITEMS = 30
+_ON_TOPIC = 16.0
 """More than all other signals can add up to, so nothing popular passes an item on the topic."""
 _OLDER_TOPIC = 0.85
-_SAME_SERIES, _SAME_SEED = 0.15, 0.04
 
 
 class RetrievalConfig(BaseModel):
@@ -32,9 +31,9 @@ class RetrievalConfig(BaseModel):
 
     refinements: int = Field(6, ge=1)
     """The most refinements to try: the paper's n(Ex). With 1, EXNode is off."""
-    popularity: float = Field(0.45, ge=0, le=2)
+    popularity: float = Field(0.5, ge=0, le=2)
     """The weight of popularity or an outside ranker's scores, where a topic's is 1."""
-    liked: float = Field(1.0, ge=0, le=2)
+    liked: float = Field(1.3, ge=0, le=2)
     """The weight of likeness to liked items."""
     rejected: float = Field(0.1, ge=0, le=2)
     """The weight of distance from rejected items."""
@@ -80,20 +79,22 @@ def retrieve(
         if order.column in index.catalog.numbers:
             return _ordered(evidence, order, k, config)
     refinements = _refinements(evidence)[: config.refinements]
-    tried = [_varied(evidence, _score(evidence, way, config)) for way in refinements]
-    values = [_judge(evidence, best(s, evidence.works, _JUDGED_ITEMS), config) for s in tried]
+    tried = [_score(evidence, way, config) for way in refinements]
+    values = [_judge(evidence, _listed(evidence, s, _JUDGED_ITEMS), config) for s in tried]
     winner = int(np.argmax(values))
-    places = best(tried[winner], evidence.works, k)
+    places = _listed(evidence, tried[winner], k)
+    # Where variety moved an item, its score follows its place.
+    scores = np.minimum.accumulate(tried[winner][places])
     queries = tuple(
         Weighed(way.name, value, chosen=at == winner)
         for at, (way, value) in enumerate(zip(refinements, values, strict=True))
     )
-    return Retrieval(rows[places], tried[winner][places], queries, evidence.on_topic[places])
+    return Retrieval(rows[places], scores, queries, evidence.on_topic[places])
 
 
 def _refinements(evidence: Evidence) -> list[_Refinement]:
     """Those that would make a difference for this state, the plain one first."""
-    topics, liked = len(evidence.topics), len(evidence.liked)
+    topics, liked = len(evidence.topics), len(evidence.seeds)
     meaningful = topics > 0 and evidence.index.vectors is not None
     offers = (
         (True, _Refinement("balanced")),
@@ -108,7 +109,7 @@ def _refinements(evidence: Evidence) -> list[_Refinement]:
 
 def _score(evidence: Evidence, way: _Refinement, config: RetrievalConfig) -> Scores:
     scores = _background(evidence, config)
-    if len(evidence.liked):
+    if evidence.seeds:
         # The mean rewards what suits every liked item; the maximum, what is close to one.
         likeness = (evidence.liked.mean(axis=0) + evidence.liked.max(axis=0)) / 2
         scores += way.liked * config.liked * likeness
@@ -122,11 +123,8 @@ def _score(evidence: Evidence, way: _Refinement, config: RetrievalConfig) -> Sco
 
 def _background(evidence: Evidence, config: RetrievalConfig) -> Scores:
     """The signals that no refinement changes."""
-    return (
-        config.popularity * evidence.prior
-        + config.fit * evidence.fit
-        - config.rejected * evidence.rejected
-    )
+    merit = config.popularity * evidence.prior + config.fit * evidence.fit
+    return np.asarray(merit - config.rejected * evidence.rejected, np.float32)
 
 
 def _recency(count: int, older: float) -> Scores:
@@ -144,18 +142,18 @@ def _expanded(evidence: Evidence, relevance: Scores) -> Scores:
     return 0.7 * relevance + 0.3 * scaled_meaning(cosines)
 
 
-def _varied(evidence: Evidence, scores: Scores) -> Scores:
-    """Mark down the leaders that repeat a series, or that follow from the same liked item."""
-    if not evidence.topics and not len(evidence.liked):
-        return scores
-    places = best(scores, evidence.works, _VARIED_ITEMS)
-    titles = evidence.index.catalog.titles
-    cuts = _SAME_SERIES * repeats(series(titles[row]) for row in evidence.rows[places].tolist())
-    if len(evidence.liked) > 1:
-        sources = evidence.liked[:, places].argmax(axis=0)
-        cuts += _SAME_SEED * np.minimum(repeats(sources.tolist()), 3)
-    scores[places] -= np.minimum(cuts, 3 * _SAME_SERIES)
-    return scores
+def _listed(evidence: Evidence, scores: Scores, k: int) -> Rows:
+    """The best places, but not three in a row from one series or like one of the liked items."""
+    if not evidence.seeds:
+        return best(scores, evidence.works, k)
+    places = best(scores, evidence.works, max(k, _VARIED_ITEMS))
+    head = places[:_VARIED_ITEMS]
+    title = evidence.index.catalog.titles.__getitem__
+    groupings = [series(map(title, evidence.rows[head].tolist()), map(title, evidence.seeds))]
+    if len(evidence.seeds) > 1:
+        groupings.append(evidence.liked[:, head].argmax(axis=0).tolist())
+    head[:] = head[without_runs(evidence.topics_met[head].tolist(), *groupings)]
+    return places[:k]
 
 
 def _judge(evidence: Evidence, places: Rows, config: RetrievalConfig) -> float:
@@ -172,9 +170,9 @@ def _judge(evidence: Evidence, places: Rows, config: RetrievalConfig) -> float:
         meaning = np.array([topic.meaning[places] for topic in evidence.topics])
         agreed = meaning * (0.75 + 0.25 * words)
         value += discounts @ (agreed.mean(axis=0) + agreed.min(axis=0)) / 2
-    if len(evidence.liked):
+    if evidence.seeds:
         liked = evidence.liked[:, places]
-        value += config.liked * (discounts @ liked.mean(axis=0) + liked.max(axis=1).mean()) / 2
+        value += config.liked * (discounts @ liked.mean(axis=0) + liked.max(axis=1).min()) / 2
     return round(float(value), 4)
 
 

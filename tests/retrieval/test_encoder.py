@@ -1,0 +1,72 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import huggingface_hub
+import numpy as np
+import pytest
+
+from shelftalk.errors import ShelftalkError, ShelftalkWarning
+from shelftalk.retrieval import load_encoder
+from shelftalk.retrieval.encoder import DEFAULT_SOURCES
+from shelftalk.retrieval.hub import fetch
+
+TEXTS = ["a dog", "a puppy that plays in the park all day", "tax law", "", "\ud800 🙂", "x " * 9999]
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise ConnectionError("no network")
+
+    monkeypatch.setenv("SHELFTALK_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *args: None)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", refuse)
+
+
+def test_vectors_are_unit_length_and_follow_meaning(encoder):
+    vectors = encoder.encode(TEXTS)
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
+    assert encoder.encode([]).shape == (0, vectors.shape[1])
+
+
+def test_a_batch_equals_single_texts_from_many_threads(encoder):
+    with ThreadPoolExecutor(4) as pool:
+        singles = list(pool.map(lambda text: encoder.encode([text])[0], TEXTS))
+    np.testing.assert_allclose(encoder.encode(TEXTS), singles, atol=1e-5)
+
+
+def test_a_warm_start_does_not_import_the_hub_client(encoder):
+    code = (
+        "import sys; from shelftalk.retrieval import load_encoder\n"
+        "assert load_encoder() and 'huggingface_hub' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_folder_can_be_named(encoder):
+    local = load_encoder(str(fetch(DEFAULT_SOURCES)))
+    np.testing.assert_allclose(local.encode(["a dog"]), encoder.encode(["a dog"]), atol=1e-6)
+
+
+def test_none_means_no_encoder():
+    assert load_encoder("none") is None
+
+
+def test_the_default_is_done_without_when_offline(offline):
+    with pytest.warns(ShelftalkWarning, match="no network.*words and facets only"):
+        assert load_encoder() is None
+
+
+def test_a_named_encoder_must_be_there(offline):
+    with pytest.raises(ShelftalkError, match="someone/model"):
+        load_encoder("someone/model")
+
+
+def test_a_folder_must_hold_a_readable_model(tmp_path):
+    with pytest.raises(ShelftalkError, match="no ONNX model"):
+        load_encoder(str(tmp_path))
+    (tmp_path / "model.onnx").write_text("rubbish")
+    with pytest.raises(ShelftalkError, match="unreadable"):
+        load_encoder(str(tmp_path))
