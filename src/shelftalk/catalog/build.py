@@ -37,7 +37,7 @@ def build_arrays(table: Table, layout: Layout, synonyms: Mapping[str, str]) -> A
     warnings += _idle_synonyms(synonyms, [*facets.values()])
     counts = [numbers[column.name].values for column in layout.with_role(Role.POPULARITY)]
     popularity = _popularity(counts[0]) if counts else np.ones(len(table), np.float32)
-    prose = [texts[column.name] for column in layout.with_role(Role.TEXT) if column.main]
+    prose = next((texts[c.name] for c in layout.with_role(Role.TEXT) if c.main), None)
     years = [n.values for n in numbers.values() if n.measure is Measure.YEAR]
     return arrays | {
         **nest("ids", Strings.of(ids).arrays()),

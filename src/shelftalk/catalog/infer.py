@@ -7,7 +7,7 @@ from shelftalk.catalog.hints import Kind, load_hints
 from shelftalk.catalog.kinds import kind_of, looks_like_id, measure_of
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.naming import label_of, noun_of, plural_noun
-from shelftalk.catalog.profile import MOST, Profile, share
+from shelftalk.catalog.profile import MOST, Profile
 from shelftalk.catalog.settings import Settings
 from shelftalk.catalog.table import Table, report
 from shelftalk.catalog.titles import split_year
@@ -32,6 +32,7 @@ _UNRANKED = 1000
 
 
 def infer_layout(table: Table, name: str, settings: Settings) -> Layout:
+    settings = _with_currency(settings, table)
     profiles = [Profile(header, cells) for header, cells in table.columns.items()]
     kinds = {column: kind_of(column) for column in profiles}
     roles = _roles(kinds, settings)
@@ -83,12 +84,14 @@ def _title_score(column: Profile, kind: Kind) -> float:
         return score + 4 + (rank == 0) / 2
     is_plain = kind in _TITLE_FITNESS
     if header.suggests(Kind.TITLE) and is_plain and (not others or header.suggests(Kind.CAPTION)):
-        return score + 3
+        return score + 3 - bool(others) / 2
     if header.suggests(Kind.CAPTION) and is_plain and len(header.words) == 1:
         return score + 2
     score += -1 if kind is Kind.DESCRIPTION else _TITLE_FITNESS.get(kind, -3)
     is_named_otherwise = bool(others - {Kind.ALIAS})
     is_prose = column.length > _LONGEST_TITLE or column.has_sentences
+    # Of two columns that could be either, the wordier is the title and the other a facet.
+    score += 0.15 * min(column.length, 3)
     return score - is_named_otherwise - is_prose - column.is_list / 2
 
 
@@ -168,6 +171,14 @@ def _describe(
     )
 
 
+def _with_currency(settings: Settings, table: Table) -> Settings:
+    """Unless it is set, the currency is the one that a `currency` column gives throughout."""
+    named = set(table.columns.get("currency", ())) - {""}
+    if settings.currency or len(named) != 1:
+        return settings
+    return settings.model_copy(update={"currency": named.pop()})
+
+
 def _unit(column: Profile, measure: Measure, settings: Settings) -> str:
     if measure is Measure.PRICE and settings.currency:
         return load_hints().units.get(settings.currency.lower(), settings.currency)
@@ -177,8 +188,8 @@ def _unit(column: Profile, measure: Measure, settings: Settings) -> str:
 def _year_from_titles(roles: Mapping[Profile, Role], columns: Sequence[Column]) -> list[Column]:
     if any(column.measure is Measure.YEAR or column.name == "year" for column in columns):
         return []
-    titles = next(column.sample for column, role in roles.items() if role is Role.TITLE)
-    if share(lambda title: split_year(title)[1], titles) < 1 - MOST:
+    titles = next(column.cells for column, role in roles.items() if role is Role.TITLE)
+    if not any(split_year(title)[1] for title in titles):
         return []
     return [Column("year", Role.NUMBER, "year", Measure.YEAR, main=True, derived=True)]
 

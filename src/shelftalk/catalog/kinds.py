@@ -133,6 +133,8 @@ def _kind_by_values(column: Profile) -> Kind:
         return Kind.YEAR
     if column.numbers():
         return _kind_of_numbers(column)
+    if column.header.suggests(Kind.QUANTITY) and column.numbers(Measure.MINUTES):
+        return Kind.MINUTES
     if column.has_sentences or column.value_length > _LONGEST_VALUE:
         is_stock_phrase = column.distinct <= 1 - MOST and _has_short_values(column)
         return Kind.FACET if is_stock_phrase else Kind.TEXT

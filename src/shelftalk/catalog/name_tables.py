@@ -55,12 +55,12 @@ def _keys(names: Iterable[str]) -> set[str]:
     return set(map(name_key, set(names)))
 
 
-def _heaviest_first(weights: NDArray[np.floating]) -> list[int]:
+def _heaviest_first(weights: NDArray[np.float64]) -> list[int]:
     order: list[int] = np.argsort(-weights, kind="stable").tolist()
     return order
 
 
-def _value_weights(facet: Facet, popularity: NDArray[np.float32]) -> NDArray[np.floating]:
+def _value_weights(facet: Facet, popularity: NDArray[np.float32]) -> NDArray[np.float64]:
     weights = np.repeat(popularity, np.diff(facet.row_offsets))
     return np.bincount(facet.row_codes, weights, len(facet.values)).astype(np.float64)
 
@@ -82,7 +82,7 @@ def _value_tables(catalog: Catalog, weights: NDArray[np.float64]) -> Arrays:
 
 
 def _title_tables(catalog: Catalog) -> Arrays:
-    popularity = np.bincount(catalog.works, catalog.popularity, len(catalog))
+    popularity = np.bincount(catalog.works, catalog.popularity, len(catalog)).astype(np.float64)
     rows_of: dict[int, list[int]] = defaultdict(list)
     for row, work in enumerate(catalog.works.tolist()):
         rows_of[work].append(row)

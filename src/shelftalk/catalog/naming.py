@@ -7,7 +7,7 @@ from shelftalk.catalog.columns import Measure, Role
 from shelftalk.catalog.hints import Phrase, load_hints, name_words, phrase, phrases_in
 from shelftalk.catalog.layout import Column
 from shelftalk.catalog.profile import Profile
-from shelftalk.catalog.words import words
+from shelftalk.catalog.words import singular, words
 
 _PLAIN_WORD = re.compile(r"[^\W_]+")
 _PADDING = frozenset({"name", "names", "code", "list", "s"})
@@ -24,7 +24,9 @@ _SINGULAR_ENDINGS = (
 
 def label_of(column: Profile, role: Role, main_measure: Measure | None) -> str:
     parts = column.header.words
-    known = load_hints().labels.get(phrase(parts))
+    if not column.header.hints and any(map(str.isdigit, parts)):
+        return column.name.replace("_", " ")
+    known = load_hints().labels.get(phrase(part for part in parts if not part.isdigit()))
     # "Stars" are actors only where they are names.
     if known and (role is Role.FACET or main_measure is Measure.YEAR):
         return known
@@ -46,7 +48,11 @@ def noun_of(name: str, columns: Sequence[Column]) -> str:
     named = _first(lists.nouns, [name, *naming])
     runs = {run for column in columns for run in phrases_in(name_words(column.name))}
     clue = next((noun for run, noun in lists.noun_columns.items() if run in runs), None)
-    return named or _plural_in(name) or clue or ("product" if priced else "item")
+    plural = _plural_in(name)
+    # A shop's "wine_glasses" are not wines, but "film_picks" are films.
+    return (
+        (plural if priced else None) or named or plural or clue or ("product" if priced else "item")
+    )
 
 
 def singular_noun(noun: str) -> str:
@@ -82,5 +88,6 @@ def _first(nouns: Mapping[Phrase, str], names: Iterable[str]) -> str | None:
 def _plural_in(name: str) -> str | None:
     """The singular of a file name such as "house_plants"."""
     last = "".join([word for word in words(name) if word.isalpha()][-1:])
-    noun = singular_noun(last)
-    return noun if noun != last and last not in load_hints().vague_files else None
+    noun, lists = singular_noun(last), load_hints()
+    is_known = last in lists.vague_files or singular(last) in lists.header_words
+    return None if noun == last or is_known else noun

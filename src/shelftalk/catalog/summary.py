@@ -1,7 +1,6 @@
 """A catalogue in a few words, for a person who is checking how it was read."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +56,14 @@ def _details(catalog: Catalog, name: str, role: Role) -> tuple[str, int | None, 
 
 def _of_strings(strings: Strings) -> tuple[int, str]:
     rows = np.flatnonzero(np.diff(strings.offsets))
-    return len(rows), _examples(strings[row] for row in rows)
+    return len(rows), _examples(strings[row] for row in rows[:_EXAMPLES].tolist())
 
 
 def _of_facet(facet: Facet) -> tuple[str, int, str]:
     traits = {"people": facet.people, "list": facet.multivalued, "yes or no": facet.flag}
     reading = ", ".join([facet.label, *(trait for trait, holds in traits.items() if holds)])
     commonest = np.argsort(-np.diff(facet.code_offsets), kind="stable")
-    examples = _examples(facet.values[code] for code in commonest)
+    examples = _examples(facet.values[code] for code in commonest[:_EXAMPLES].tolist())
     filled = int(np.count_nonzero(np.diff(facet.row_offsets)))
     return reading, filled, f"{len(facet.values):,} distinct: {examples}"
 
@@ -77,5 +76,5 @@ def _of_number(number: Number) -> tuple[str, int, str]:
 
 
 def _examples(values: Iterable[str]) -> str:
-    text = " ".join(", ".join(islice(values, _EXAMPLES)).split())
+    text = " ".join(", ".join(values).split())
     return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…"

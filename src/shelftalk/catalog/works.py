@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,45 +18,45 @@ def find_works(
     titles: Sequence[str],
     facets: Sequence[Facet],
     numbers: Sequence[Number],
-    descriptions: Sequence[Text],
+    description: Text | None,
     popularity: NDArray[np.float32],
 ) -> NDArray[np.int32]:
-    """For each row, the best row with the same title and no fact that tells the two apart."""
-    facts = [n.values for n in numbers if n.measure not in (Measure.RATING, Measure.POPULARITY)]
-    missing = sum((np.isnan(values) for values in facts), np.zeros(len(titles), np.int64))
+    """For each row, the fullest and then most popular row that is the same work."""
+    figures = [n.values for n in numbers if n.measure not in (Measure.RATING, Measure.POPULARITY)]
+    facts = _Facts(facets, figures, description)
+    missing = sum((np.isnan(values) for values in figures), np.zeros(len(titles), np.int64))
     namesakes = defaultdict(list)
     for row in np.lexsort((-popularity, missing)).tolist():
         namesakes[work_key(titles[row])].append(row)
-
-    def is_same(one: int, other: int) -> bool:
-        return _share_values(one, other, facets) and (
-            _share_numbers(one, other, facts) or _is_reissue(one, other, facets, descriptions)
-        )
-
     works = np.arange(len(titles), dtype=np.int32)
     for first, *others in namesakes.values():
         leaders = [first]
         for row in others:
-            same = (leader for leader in leaders if is_same(leader, row))
-            works[row] = next(same, row)
+            works[row] = next((leader for leader in leaders if facts.agree(leader, row)), row)
             if works[row] == row and len(leaders) < _MOST_COMPARED:
                 leaders.append(row)
     return works
 
 
-def _share_values(one: int, other: int, facets: Sequence[Facet]) -> bool:
-    pairs = ((facet.codes_of(one).tolist(), facet.codes_of(other).tolist()) for facet in facets)
-    return not any(ours and theirs and set(ours).isdisjoint(theirs) for ours, theirs in pairs)
+@dataclass(frozen=True)
+class _Facts:
+    facets: Sequence[Facet]
+    figures: Sequence[NDArray[np.float64]]
+    description: Text | None
 
-
-def _share_numbers(one: int, other: int, facts: Sequence[NDArray[np.float64]]) -> bool:
-    # Both comparisons are false where a number is missing.
-    return not any(values[one] < values[other] or values[one] > values[other] for values in facts)
-
-
-def _is_reissue(
-    one: int, other: int, facets: Sequence[Facet], descriptions: Sequence[Text]
-) -> bool:
-    """The same people and the same description make one work, whatever the year or the price."""
-    credited = any(f.people and len(f.codes_of(one)) and len(f.codes_of(other)) for f in facets)
-    return credited and any(text.values[one] == text.values[other] != "" for text in descriptions)
+    def agree(self, one: int, other: int) -> bool:
+        """Whether two rows with one title are one work. An empty cell contradicts nothing."""
+        same_people = False
+        for facet in self.facets:
+            ours, theirs = facet.codes_of(one).tolist(), facet.codes_of(other).tolist()
+            if ours and theirs:
+                if set(ours).isdisjoint(theirs):
+                    return False
+                same_people |= facet.people
+        # Both comparisons are false where a number is missing.
+        same_figures = not any(n[one] < n[other] or n[one] > n[other] for n in self.figures)
+        texts = [self.description.values[row] for row in (one, other)] if self.description else [""]
+        if not all(texts):
+            return same_figures
+        # Any two of the three outweigh the third: a reissue has a new year, a relisting new words.
+        return same_people + same_figures + (texts[0] == texts[1]) >= 2
