@@ -24,14 +24,14 @@ _SINGULAR_ENDINGS = (
 
 def label_of(column: Profile, role: Role, main_measure: Measure | None) -> str:
     parts = column.header.words
-    if not column.header.hints and any(map(str.isdigit, parts)):
-        return column.name.replace("_", " ")
     known = load_hints().labels.get(phrase(part for part in parts if not part.isdigit()))
     # "Stars" are actors only where they are names.
     if known and (role is Role.FACET or main_measure is Measure.YEAR):
         return known
     if main_measure in (Measure.YEAR, Measure.PRICE, Measure.RATING):
         return main_measure.value
+    if not column.header.hints and any(map(str.isdigit, parts)):
+        return column.name.replace("_", " ")
     if not parts:
         return "time" if column.header.unit == "min" else column.name
     # The header's own spelling, as its words have lost their accents.
