@@ -62,7 +62,7 @@ def gather(
     wants, topics = prefs.of(Want), prefs.of(Topic)[-_NEWEST_TOPICS:]
     fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
     seeds = index.rows_of(prefs.liked[-_NEWEST_LIKED:])
-    rejected = likeness(index, index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
+    alike = likeness(index, seeds + index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
     return Evidence(
         index,
         rows,
@@ -71,6 +71,6 @@ def gather(
         fit=fits / np.float32(max(len(wants), 1)),
         topics=tuple(match_topic(index, topic.text, rows) for topic in topics),
         seeds=seeds,
-        liked=likeness(index, seeds, rows),
-        rejected=rejected.max(axis=0, initial=0),
+        liked=alike[: len(seeds)],
+        rejected=alike[len(seeds) :].max(axis=0, initial=0),
     )

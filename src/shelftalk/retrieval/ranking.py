@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,27 +56,31 @@ def without_runs(tiers: Sequence[float], *groupings: Sequence[Hashable]) -> list
     """
     waiting = list(range(len(tiers)))
     order: list[int] = []
-
-    def makes_run(place: int) -> bool:
-        return len(order) > 1 and any(g[place] == g[order[-1]] == g[order[-2]] for g in groupings)
-
     while waiting:
-        peers = [place for place in waiting if tiers[place] == tiers[waiting[0]]]
-        order.append(next((place for place in peers if not makes_run(place)), peers[0]))
+        peers = choices = [place for place in waiting if tiers[place] == tiers[waiting[0]]]
+        for group in groupings:
+            if len(order) > 1 and group[order[-1]] == group[order[-2]]:
+                choices = [place for place in choices if group[place] != group[order[-1]]]
+        order.append((choices or peers)[0])
         waiting.remove(order[-1])
     return order
 
 
 def series(titles: Iterable[str], known: Iterable[str]) -> list[str]:
     """A name for each title's series. A title that holds a known title's name is in its series."""
-    names = [_series_name(title) for title in known]
+    signs = {
+        f" {_series_name(spelling)} ": _series_name(title)
+        for title in known
+        for spelling in (title, title.partition("(")[0])
+    }
     found = []
     for title in titles:
         spaced = f" {' '.join(_telling_words(title))} "
-        found.append(next((name for name in names if f" {name} " in spaced), _series_name(title)))
+        found.append(next((signs[sign] for sign in signs if sign in spaced), _series_name(title)))
     return found
 
 
+@lru_cache(1024)
 def _series_name(title: str) -> str:
     """From a note such as "(Dune, #2)", else the opening words."""
     note = _SERIES_NOTE.search(title)
@@ -83,8 +88,9 @@ def _series_name(title: str) -> str:
     return " ".join(_telling_words(name)[:_SERIES_WORDS]) or title
 
 
-def _telling_words(title: str) -> list[str]:
-    return [word for word in words(title) if not _INSTALMENT.fullmatch(word)]
+@lru_cache(1024)
+def _telling_words(title: str) -> tuple[str, ...]:
+    return tuple(word for word in words(title) if not _INSTALMENT.fullmatch(word))
 
 
 def _highest(scores: NDArray[np.floating[Any]], count: int) -> Rows:
