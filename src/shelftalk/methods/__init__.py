@@ -1,0 +1,1 @@
+"""The recommenders and rankers, and the table of their names."""

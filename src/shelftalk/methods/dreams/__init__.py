@@ -1,0 +1,1 @@
+"""DREAMS: tree search over preference states, then refined retrieval."""

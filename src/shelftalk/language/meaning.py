@@ -1,0 +1,69 @@
+"""What a user's turn means, whoever worked it out."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from shelftalk.preferences import Event, Order, Wish
+
+
+class Intent(StrEnum):
+    """What a clause is for. Each file in data/intents/ defines one and gives examples."""
+
+    WISH = "wish"
+    LIKE = "like"
+    ASIDE = "aside"
+    MORE = "more"
+    REJECT = "reject"
+    SEEN = "seen"
+    ACCEPT = "accept"
+    WHY = "why"
+    QUESTION = "question"
+    COMPARE = "compare"
+    WITHDRAW = "withdraw"
+    INDIFFERENT = "indifferent"
+    SURPRISE = "surprise"
+    YES = "yes"
+    NO = "no"
+    COMPLAIN = "complain"
+    RESTART = "restart"
+    REPEAT = "repeat"
+    RECAP = "recap"
+    OPTIONS = "options"
+    INTERVIEW = "interview"
+    GREET = "greet"
+    THANKS = "thanks"
+    BYE = "bye"
+    HELP = "help"
+    OFFTOPIC = "offtopic"
+    FOREIGN = "foreign"
+    """Not English. This one is told by its words, so it has no examples."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked about some items. With nothing set, it asks what they are."""
+
+    columns: tuple[str, ...] = ()
+    tests: tuple[Wish, ...] = ()
+    """Whether the items meet these: "is it a comedy?"."""
+    extreme: Order | None = None
+    """Which of them comes first in this order."""
+
+
+@dataclass(frozen=True)
+class Meaning:
+    intent: Intent
+    events: tuple[Event, ...] = ()
+    rows: tuple[int, ...] = ()
+    """The items that a question, a "why" or an acceptance is about."""
+    question: Question = Question()
+    count: int | None = None
+    """How many items to show."""
+    insists: bool = False
+    """The user wants items now, not a question."""
+    unknown: str | None = None
+    """A name, or a kind of thing, that the catalogue does not have."""
+    unrecorded: tuple[str, ...] = ()
+    """The labels of attributes that were spoken of and that no column holds."""
+    truncated: bool = False
+    """The message was too long to read whole."""

@@ -1,0 +1,1 @@
+"""The steps by which `LocalReader` gets from text to a meaning."""

@@ -1,0 +1,134 @@
+"""Cutting a message into clauses, each of which gets one intent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TypeVar
+
+from shelftalk.language.meaning import Intent
+from shelftalk.language.reading.mentions import Limit, Mention, Positions, Stranger, Titles, Values
+from shelftalk.language.reading.message import Message
+from shelftalk.language.reading.phrases import Span
+
+M = TypeVar("M")
+
+_LIST_WORDS = {"and", "or", "nor", "the", "a", "an", "any", "either", "please", "stuff", "ones"}
+
+
+@dataclass
+class Clause:
+    """Filled in step by step: first its extent, then its mentions, polarity and intent."""
+
+    message: Message
+    start: int
+    end: int
+    mentions: list[Span[Mention]]
+    negated: set[int] = field(default_factory=set)
+    """Where the unwanted mentions start."""
+    intent: Intent = Intent.WISH
+
+    @property
+    def words(self) -> list[str]:
+        return self.message.words[self.start : self.end]
+
+    @property
+    def is_question(self) -> bool:
+        return self.message.word(self.end) == "?"
+
+    def has(self, *cues: str) -> bool:
+        """Whether one of these cues occurs outside any name."""
+        named = [span for span in self.mentions if isinstance(span.meaning, Titles | Values)]
+        return any(
+            cue.meaning in cues and not any(s.start <= cue.start < s.end for s in named)
+            for cue in self.message.cues.within(self.start, self.end)
+        )
+
+    def of(self, *kinds: type[M]) -> list[Span[M]]:
+        return [
+            Span(s.start, s.end, s.meaning) for s in self.mentions if isinstance(s.meaning, kinds)
+        ]
+
+    def pattern(self) -> str:
+        """The clause with its names replaced by placeholders, as in the intent examples."""
+        starts = {span.start: span for span in self.mentions}
+        parts, at = [], self.start
+        while at < self.end:
+            if at in starts and (placeholder := self._placeholder(starts[at])):
+                parts.append(placeholder)
+                at = starts[at].end
+                continue
+            word = self.message.words[at]
+            noun = self.message.cue_until(at + 1, "noun")
+            if word[0].isalnum():
+                parts.append("{noun}" if noun and noun.start == at else word)
+            at += 1
+        return " ".join(parts) + "?" * self.is_question
+
+    def _placeholder(self, span: Span[Mention]) -> str | None:
+        match span.meaning:
+            case Values(person=person):
+                return "{person}" if person else "{value}"
+            case Titles():
+                return "{title}"
+            case Stranger():
+                titled = self.message.cue_until(span.start, "title_lead")
+                return "{title}" if titled else "{person}"
+            case Limit():
+                return "{range}"
+        return None
+
+
+def split(message: Message, mentions: Sequence[Span[Mention]]) -> list[Clause]:
+    inside = {at for span in mentions for at in range(span.start + 1, span.end)}
+    cuts = sorted({0, len(message), *(at for at in _cuts(message, mentions) if at not in inside)})
+    clauses = []
+    for start, end in pairwise(cuts):
+        while start < end and message.words[start] in ".,?":
+            start += 1
+        if start < end:
+            within = [span for span in mentions if start <= span.start < end]
+            clauses.append(Clause(message, start, end, within))
+    return clauses
+
+
+def _cuts(message: Message, mentions: Sequence[Span[Mention]]) -> Iterator[int]:
+    named = {at for span in mentions for at in range(span.start, span.end)}
+    items = {
+        at for s in mentions if isinstance(s.meaning, Titles | Positions) for at in (s.start, s.end)
+    }
+    for at, token in enumerate(message.tokens):
+        if token.ends_sentence:
+            yield at
+        elif token.word == ",":
+            in_list = {at, at + 1} <= items or _list_goes_on(message, at, named)
+            if not in_list:
+                yield at
+        elif at in named or _is_idiom(message, at):
+            continue
+        elif message.cue_from(at, "boundary"):
+            yield at
+        elif message.cue_from(at, "opener") and not message.cue_until(at, "joiner"):
+            after_lead = message.word(at - 1) in ("so", "and", "but", "ok", "well", "because")
+            if not after_lead and not (token.word == "i" and at - 1 in named):
+                yield at
+
+
+def _is_idiom(message: Message, at: int) -> bool:
+    """Whether this word ends a phrase such as "anything but"."""
+    cue = message.cue_until(at + 1, "negation", "false_negation")
+    return cue is not None and cue.start < at
+
+
+def _list_goes_on(message: Message, comma: int, named: set[int]) -> bool:
+    """Whether a comma is the kind in "no horror, war or westerns"."""
+    if comma - 1 not in named and not message.is_content(comma - 1):
+        return False
+    joined = False
+    for at in range(comma + 1, len(message) + 1):
+        word = message.word(at)
+        joined = joined or word in ("and", "or", "nor")
+        if word in ".?" or (joined and (at in named or message.is_content(at))):
+            return joined and word not in ".?"
+        if not (at in named or message.is_content(at) or word in _LIST_WORDS or word == ","):
+            return False
+    return False

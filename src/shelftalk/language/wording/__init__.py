@@ -1,0 +1,1 @@
+"""Putting states, lists and facts into English."""

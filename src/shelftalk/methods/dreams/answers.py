@@ -1,0 +1,116 @@
+"""Replies that state facts: about items, about the choice of them, or about the catalogue."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shelftalk.catalog import Facet, Mask, Measure
+from shelftalk.dialogue import Action, Reply, Trace
+from shelftalk.language.meaning import Intent, Question
+from shelftalk.language.wording.terms import counted, figure, item_name, item_names, joined
+from shelftalk.methods.dreams.exchange import Exchange
+from shelftalk.preferences import Order, Preferences
+
+_MOST_OPTIONS = 24
+
+
+def answer(exchange: Exchange) -> Reply:
+    meaning = exchange.meaning
+    question, rows = meaning.question, meaning.rows
+    if meaning.unrecorded and question == Question():
+        return unrecorded(exchange)
+    if not rows:
+        return which_item(exchange)
+    text, spoken_of = exchange.facts.answer(rows, question)
+    lines = [text]
+    if meaning.intent is Intent.COMPARE and question == Question():
+        best = min(rows, key=lambda row: _place(exchange, row))
+        reasons = joined(exchange.facts.reasons(best, exchange.state))
+        lines.append(
+            exchange.speaker.say(
+                "pick", name=item_name(exchange.catalog, best), reasons=reasons or "it fits best"
+            )
+        )
+        spoken_of = sorted(rows, key=lambda row: row != best)
+    if meaning.unrecorded:
+        lines.append(exchange.speaker.say("unrecorded", labels=joined(meaning.unrecorded, "or")))
+    return exchange.reply(Action.ANSWER, *lines, rows=spoken_of)
+
+
+def _place(exchange: Exchange, row: int) -> tuple[int, float]:
+    listed = exchange.context.listed
+    return listed.index(row) if row in listed else len(listed), -exchange.index.renown[row]
+
+
+def unrecorded(exchange: Exchange) -> Reply:
+    text = exchange.speaker.say("unrecorded", labels=joined(exchange.meaning.unrecorded, "or"))
+    return exchange.reply(Action.ANSWER, text, rows=exchange.meaning.rows)
+
+
+def which_item(exchange: Exchange) -> Reply:
+    listed = exchange.context.listed
+    if not listed:
+        return exchange.remark("nothing_listed")
+    if exchange.meaning.rows:
+        return exchange.remark("which_item")
+    return exchange.remark("no_such_place", count=counted(exchange.catalog, len(listed)))
+
+
+def explain(exchange: Exchange, rows: Sequence[int], trace: Trace | None = None) -> Reply:
+    if not rows:
+        return which_item(exchange)
+    catalog, state, say = exchange.catalog, exchange.state, exchange.speaker.say
+    opening = []
+    if state.wishes:
+        opening.append(say("why", wishes=exchange.speaker.wishes(state.wishes)))
+    if liked := exchange.index.rows_of(state.liked):
+        opening.append(say("why_liked", liked=item_names(catalog, liked[-3:])))
+    if not opening:
+        opening.append(say("why_nothing"))
+    elif catalog.number(Measure.POPULARITY) and not state.of(Order):
+        opening.append(say("why_popular"))
+    lines = [
+        f"- {item_name(catalog, row)}: {'; '.join(exchange.facts.reasons(row, state))}".rstrip(": ")
+        for row in rows
+    ]
+    return exchange.reply(Action.EXPLAIN, " ".join(opening), *lines, rows=rows, trace=trace)
+
+
+def recap(exchange: Exchange) -> Reply:
+    parts = [exchange.speaker.wishes(exchange.state.wishes)]
+    if liked := exchange.index.rows_of(exchange.state.liked):
+        parts.append(f"you liked {item_names(exchange.catalog, liked)}")
+    if not any(parts):
+        return exchange.remark("recap_nothing")
+    return exchange.remark("recap", wishes="; ".join(filter(None, parts)))
+
+
+def options(exchange: Exchange) -> Reply:
+    """How many items there are, and which values they have."""
+    catalog, question, say = exchange.catalog, exchange.meaning.question, exchange.speaker.say
+    fitting = exchange.index.matching(Preferences(question.tests))
+    count = counted(catalog, len(np.unique(catalog.works[fitting])))
+    lines = [
+        say("count_matching", count=count, wishes=exchange.speaker.wishes(question.tests))
+        if question.tests
+        else say("count_all", count=counted(catalog, len(catalog)))
+    ]
+    for column in question.columns or ([] if question.tests else list(catalog.facets)[:1]):
+        if facet := catalog.facets.get(column):
+            names = commonest(facet, fitting, _MOST_OPTIONS + 1)
+            shown = joined([*names[:8], "many more"] if len(names) > _MOST_OPTIONS else names)
+        elif (number := catalog.numbers.get(column)) and np.isfinite(number.values[fitting]).any():
+            ends = (np.nanmin(number.values[fitting]), np.nanmax(number.values[fitting]))
+            shown = " to ".join(figure(number, end) for end in ends)
+        else:
+            continue
+        lines += [say("options", label=exchange.facts.label(column), options=shown)] * bool(shown)
+    return exchange.reply(Action.ANSWER, " ".join(lines))
+
+
+def commonest(facet: Facet, among: Mask, most: int) -> list[str]:
+    held = facet.row_codes[np.repeat(among, np.diff(facet.row_offsets))]
+    counts = np.bincount(held)
+    return [
+        facet.values[code] for code in np.argsort(-counts, kind="stable")[:most] if counts[code]
+    ]

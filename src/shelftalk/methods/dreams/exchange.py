@@ -1,0 +1,68 @@
+"""One turn in the making: what was said, the state that follows, and the means to reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from shelftalk.catalog import Catalog
+from shelftalk.dialogue import Action, Item, Reply, Suggestion, Trace
+from shelftalk.language.context import Context
+from shelftalk.language.meaning import Meaning
+from shelftalk.language.reader import LONGEST_MESSAGE
+from shelftalk.language.wording.facts import Facts
+from shelftalk.language.wording.speaker import Speaker
+from shelftalk.methods.dreams.config import DreamsConfig
+from shelftalk.preferences import Mark, Preferences, Wish
+from shelftalk.retrieval import Index
+
+
+@dataclass(frozen=True)
+class Exchange:
+    index: Index
+    facts: Facts
+    config: DreamsConfig
+    seed: int
+    context: Context
+    meaning: Meaning
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.index.catalog
+
+    @cached_property
+    def state(self) -> Preferences:
+        """The state once the user's turn is taken in."""
+        return self.context.state.after(self.meaning.events)
+
+    @cached_property
+    def added(self) -> tuple[Wish, ...]:
+        return tuple(wish for wish in self.state.wishes if wish not in self.context.state.wishes)
+
+    @cached_property
+    def speaker(self) -> Speaker:
+        return Speaker(self.catalog, self.context.turn + self.seed)
+
+    def reply(
+        self,
+        action: Action,
+        *lines: str,
+        rows: Sequence[int] = (),
+        asks: str | None = None,
+        suggestions: tuple[Suggestion, ...] = (),
+        trace: Trace | None = None,
+    ) -> Reply:
+        if self.meaning.truncated:
+            lines = (self.speaker.say("truncated", count=f"{LONGEST_MESSAGE:,}"), *lines)
+        items = tuple(self._item(row) for row in rows)
+        shown = [Mark(item.ref, "shown") for item in items if action is Action.RECOMMEND]
+        text = "\n".join(filter(None, lines))
+        return Reply(
+            text, action, items, asks, suggestions, self.state.after(shown), trace or Trace()
+        )
+
+    def remark(self, key: str, **fields: object) -> Reply:
+        """A reply of one stock sentence."""
+        return self.reply(Action.OTHER, self.speaker.say(key, **fields))
+
+    def _item(self, row: int) -> Item:
+        return replace(self.catalog.item(row), reasons=self.facts.reasons(row, self.state))

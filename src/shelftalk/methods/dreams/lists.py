@@ -1,0 +1,206 @@
+"""The turn that searches: filter, retrieve (EXNode), choose an action (ELNode), and word it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shelftalk.catalog import Mask, Measure
+from shelftalk.dialogue import Action, Reply, Trace
+from shelftalk.language.meaning import Intent
+from shelftalk.language.wording.terms import joined, phrases
+from shelftalk.methods.dreams.answers import explain
+from shelftalk.methods.dreams.config import LONGEST_LIST
+from shelftalk.methods.dreams.dead_ends import nothing_left
+from shelftalk.methods.dreams.exchange import Exchange
+from shelftalk.methods.dreams.retrieve import Retrieval, retrieve
+from shelftalk.methods.dreams.search import Decision, Situation, decide
+from shelftalk.preferences import Mark, Order, Preferences, Range, Topic, Want
+
+_CANDIDATES = 500
+_WANTS_ITEMS = {
+    Intent.MORE,
+    Intent.SURPRISE,
+    Intent.LIKE,
+    Intent.SEEN,
+    Intent.COMPLAIN,
+    Intent.WITHDRAW,
+}
+
+
+def recommend_or_ask(exchange: Exchange) -> Reply:
+    index, state = exchange.index, exchange.state
+    fitting = index.matching(state)
+    allowed = fitting & index.unmarked(state)
+    if not allowed.any():
+        return _from_those_shown(exchange, fitting) or nothing_left(exchange, bool(fitting.any()))
+    found = retrieve(index, state, allowed, _CANDIDATES, exchange.config.retrieval)
+    situation = _situation(exchange, found, int(allowed.sum()))
+    decision = decide(
+        exchange.catalog, situation, exchange.config.search, exchange.seed + exchange.context.turn
+    )
+    trace = Trace(decision.weighed, found.queries, decision.notes)
+    if decision.action is Action.EXPLAIN:
+        return explain(exchange, exchange.context.present, trace)
+
+    speaker, asking = exchange.speaker, decision.action is Action.ASK
+    suggestions = speaker.suggestions(decision.options)
+    question = ""
+    if decision.column:
+        question = speaker.question("ask" if asking else "follow_up", decision.column, suggestions)
+    notes = _notes(exchange)
+    if asking:
+        if exchange.added:
+            notes.append(speaker.say("acknowledge", wishes=speaker.wishes(exchange.added)))
+        lines = [" ".join([*notes, question])]
+    else:
+        opening = " ".join([*notes, _opening(exchange, decision)])
+        closing = " ".join(
+            filter(None, [*_caveats(exchange, situation, found, decision), question])
+        )
+        lines = [opening, *_entries(exchange, decision.rows), closing]
+    return exchange.reply(
+        decision.action,
+        *lines,
+        rows=decision.rows,
+        asks=decision.column,
+        suggestions=suggestions,
+        trace=trace,
+    )
+
+
+def show_again(exchange: Exchange) -> Reply:
+    """The last list, less any item that breaks a wish made since."""
+    fitting = exchange.index.matching(exchange.state)
+    rows = [row for row in exchange.context.present if fitting[row]]
+    if not rows:
+        return recommend_or_ask(exchange)
+    opening = exchange.speaker.say("list_again")
+    return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
+
+
+def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
+    """A narrower wish that only earlier items meet is a request for those."""
+    index, state = exchange.index, exchange.state
+    narrowing = any(
+        isinstance(w, Want) or (isinstance(w, Range) and not w.relative) for w in exchange.added
+    )
+    judged = Preferences(
+        seen=state.seen, liked=state.liked, rejected=state.rejected, accepted=state.accepted
+    )
+    allowed = fitting & index.unmarked(judged)
+    if not narrowing or not allowed.any():
+        return None
+    rows = retrieve(
+        index, state, allowed, _list_size(exchange), exchange.config.retrieval
+    ).rows.tolist()
+    opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
+    return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
+
+
+def _list_size(exchange: Exchange) -> int:
+    return min(exchange.meaning.count or exchange.config.list_size, LONGEST_LIST)
+
+
+def _situation(exchange: Exchange, found: Retrieval, total: int) -> Situation:
+    meaning, context, state = exchange.meaning, exchange.context, exchange.state
+    steered = bool(state.liked or state.of(Topic))
+    informed = bool(state.wishes or state.liked)
+    critiqued = any(
+        isinstance(w, Order) or (isinstance(w, Range) and w.relative) for w in exchange.added
+    )
+    insists = (
+        meaning.intent in _WANTS_ITEMS
+        or (meaning.insists and informed)
+        or critiqued
+        or bool(meaning.count)
+    )
+    repeated = (
+        meaning.intent is Intent.WISH
+        and not exchange.added
+        and context.turn > 0
+        and context.action is not Action.OTHER
+    )
+    rejected = [e.item for e in meaning.events if isinstance(e, Mark) and e.verdict == "rejected"]
+    turned_down = [row for row in exchange.index.rows_of(rejected) if row in context.listed]
+    if meaning.intent is Intent.NO:
+        turned_down = list(context.present)
+    # With a topic, only the items on it are worth asking questions about.
+    on_topic = max(int(found.on_topic.sum()), _list_size(exchange))
+    return Situation(
+        rows=found.rows[:on_topic],
+        scores=found.scores[:on_topic],
+        total=total if on_topic >= len(found.rows) else on_topic,
+        list_size=_list_size(exchange),
+        settled=state.settled | context.asked_before,
+        may_ask=not (insists or repeated),
+        may_recommend=meaning.intent is not Intent.INTERVIEW,
+        rejected=() if exchange.added else turned_down,
+        hesitant=meaning.intent in (Intent.INDIFFERENT, Intent.YES)
+        and context.action is Action.RECOMMEND
+        and not context.asked,
+        wanted=frozenset(option for want in state.of(Want) for option in want.options),
+        questions_in_a_row=context.questions_in_a_row,
+        steered=steered,
+    )
+
+
+def _notes(exchange: Exchange) -> list[str]:
+    """What the user should know before the list or the question."""
+    meaning, speaker = exchange.meaning, exchange.speaker
+    notes = [speaker.say("apology")] if meaning.intent is Intent.COMPLAIN else []
+    if meaning.unrecorded:
+        notes.append(speaker.say("unrecorded_ignored", labels=joined(meaning.unrecorded, "or")))
+    dropped = [wish for wish in exchange.context.state.wishes if wish not in exchange.state.wishes]
+    if dropped and (not exchange.added or exchange.context.action is Action.NO_MATCH):
+        notes.append(speaker.say("dropped", wishes=joined(phrases(exchange.catalog, dropped))))
+    return notes
+
+
+def _opening(exchange: Exchange, decision: Decision) -> str:
+    state, speaker, intent = exchange.state, exchange.speaker, exchange.meaning.intent
+    before = exchange.context.state
+    if decision.doubted:
+        return speaker.say("list_doubted", value=decision.doubted.name)
+    wishes = speaker.wishes(state.wishes)
+    unchanged = (state.wishes, state.liked) == (before.wishes, before.liked)
+    if unchanged and exchange.context.listed and intent is not Intent.COMPLAIN:
+        keys = {
+            Intent.REJECT: "list_rejected",
+            Intent.NO: "list_rejected",
+            Intent.SEEN: "list_seen",
+        }
+        return speaker.say(keys.get(intent, "list_more"))
+    liked = exchange.index.rows_of(state.liked)[-3:]
+    if liked and (state.liked != before.liked or not wishes):
+        titles = joined(exchange.catalog.titles[row] for row in liked)
+        return speaker.say("list_similar", liked=titles, wishes=f" ({wishes})" if wishes else "")
+    if wishes:
+        return speaker.say("list_wishes", wishes=wishes)
+    ranked = exchange.catalog.number(Measure.POPULARITY) or exchange.catalog.number(Measure.RATING)
+    return speaker.say("list_plain" if ranked else "list_plain_unranked")
+
+
+def _caveats(
+    exchange: Exchange, situation: Situation, found: Retrieval, decision: Decision
+) -> list[str]:
+    speaker = exchange.speaker
+    caveats = [speaker.say("short")] if len(decision.rows) < situation.list_size else []
+    on_topic = int(np.isin(decision.rows, found.rows[found.on_topic]).sum())
+    topics = joined(phrases(exchange.catalog, exchange.state.of(Topic)))
+    if on_topic == 0:
+        caveats.append(speaker.say("off_topic", topics=topics))
+    elif on_topic < len(decision.rows):
+        count = "is" if on_topic == 1 else f"{on_topic} are"
+        caveats.append(speaker.say("partly_on_topic", count=count, topics=topics))
+    return caveats
+
+
+def _entries(exchange: Exchange, rows: Sequence[int]) -> list[str]:
+    """Numbered lines. With a topic each also has a line of description, to show that it fits."""
+    facts, state = exchange.facts, exchange.state
+    lines = []
+    for place, row in enumerate(rows, start=1):
+        lines.append(f"{place}. {facts.line(row, state)}")
+        if state.of(Topic) and (blurb := facts.blurb(row)):
+            lines.append(f"   {blurb}")
+    return lines

@@ -1,0 +1,94 @@
+"""Choosing the kind of reply. Only a turn that calls for items or a question needs the search."""
+
+from shelftalk.dialogue import Action, Reply
+from shelftalk.language.meaning import Intent
+from shelftalk.language.wording.terms import counted, item_names, joined
+from shelftalk.methods.dreams import answers, dead_ends
+from shelftalk.methods.dreams.exchange import Exchange
+from shelftalk.methods.dreams.lists import recommend_or_ask, show_again
+
+
+def respond(exchange: Exchange) -> Reply:
+    meaning, context = exchange.meaning, exchange.context
+    if meaning.unknown:
+        return dead_ends.unknown_name(exchange, meaning.unknown)
+    match meaning.intent:
+        case Intent.QUESTION | Intent.COMPARE:
+            return answers.answer(exchange)
+        case Intent.WHY:
+            return answers.explain(exchange, meaning.rows or context.focus)
+        case Intent.OPTIONS:
+            return answers.options(exchange)
+        case Intent.RECAP:
+            return answers.recap(exchange)
+        case Intent.REPEAT:
+            return show_again(exchange) if context.present else exchange.remark("nothing_listed")
+        case Intent.ACCEPT:
+            return _accept(exchange)
+        case Intent.YES:
+            return _yes(exchange)
+        case Intent.NO:
+            return _no(exchange)
+        case Intent.BYE:
+            return exchange.reply(Action.CLOSE, exchange.speaker.say("bye"))
+        case Intent.COMPLAIN if not (exchange.state.wishes or exchange.state.liked):
+            return exchange.remark("confused")
+        case Intent.WISH if meaning.unrecorded and not meaning.events:
+            return answers.unrecorded(exchange)
+        case (
+            Intent.THANKS
+            | Intent.GREET
+            | Intent.HELP
+            | Intent.OFFTOPIC
+            | Intent.ASIDE
+            | Intent.FOREIGN
+        ):
+            return recommend_or_ask(exchange) if meaning.events else _small_talk(exchange)
+    return recommend_or_ask(exchange)
+
+
+def _accept(exchange: Exchange) -> Reply:
+    chosen = [
+        r for r in exchange.meaning.rows if exchange.catalog.ref(r) in exchange.state.accepted
+    ]
+    if not chosen:
+        return answers.which_item(exchange)
+    text = exchange.speaker.say("accepted", name=item_names(exchange.catalog, chosen))
+    return exchange.reply(Action.CLOSE, text, rows=chosen)
+
+
+def _yes(exchange: Exchange) -> Reply:
+    context = exchange.context
+    if context.asked and context.suggestions and context.questions_in_a_row < 2:
+        text = exchange.speaker.question("which_value", context.asked, context.suggestions)
+        return exchange.reply(Action.ASK, text, asks=context.asked, suggestions=context.suggestions)
+    if context.action is Action.RECOMMEND:
+        return exchange.remark("thanks")
+    return recommend_or_ask(exchange)
+
+
+def _no(exchange: Exchange) -> Reply:
+    match exchange.context.action:
+        case Action.NO_MATCH:
+            return exchange.remark("declined")
+        case Action.CLOSE:
+            return exchange.reply(Action.CLOSE, exchange.speaker.say("bye"))
+        case Action.RECOMMEND | Action.EXPLAIN | Action.ANSWER:
+            return recommend_or_ask(exchange)
+    return exchange.remark("aside")
+
+
+def _small_talk(exchange: Exchange) -> Reply:
+    catalog, intent = exchange.catalog, exchange.meaning.intent
+    if intent is Intent.THANKS and (exchange.state.accepted or not exchange.context.listed):
+        return (
+            exchange.reply(Action.CLOSE, exchange.speaker.say("bye"))
+            if exchange.state.accepted
+            else exchange.remark("aside")
+        )
+    columns = [
+        *catalog.facets,
+        *(n for n in catalog.numbers if catalog.roles.get(n) != "popularity"),
+    ]
+    labels = joined([exchange.facts.label(column) for column in columns[:5]], "or") or "any topic"
+    return exchange.remark(intent.value, count=counted(catalog, len(catalog)), labels=labels)
