@@ -210,6 +210,15 @@ class Preferences:
         return replace(self, wishes=kept, corrected=tuple(dict.fromkeys((*self.corrected, *gone))))
 
 
+def columns_of(wish: Wish) -> frozenset[str]:
+    match wish:
+        case Want():
+            return wish.columns
+        case Avoid(Value(column)) | Range(column) | Order(column):
+            return frozenset([column])
+    return frozenset()
+
+
 def _overrides(new: Wish, old: Wish) -> bool:
     match new, old:
         case (Want(options), Avoid(value)) | (Avoid(value), Want(options)):

@@ -10,6 +10,7 @@ class Intent(StrEnum):
     """What a clause is for. Each file in data/intents/ defines one and gives examples."""
 
     WISH = "wish"
+    AVOID = "avoid"
     LIKE = "like"
     ASIDE = "aside"
     MORE = "more"

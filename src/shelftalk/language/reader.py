@@ -9,7 +9,7 @@ from shelftalk.language.meaning import Intent, Meaning
 from shelftalk.language.reading.clauses import Clause, split
 from shelftalk.language.reading.english import English
 from shelftalk.language.reading.intents import IntentClassifier
-from shelftalk.language.reading.interpretation import Interpretation
+from shelftalk.language.reading.interpretation import interpret
 from shelftalk.language.reading.mentions import Titles, Values
 from shelftalk.language.reading.message import Knowledge, Message
 from shelftalk.language.reading.polarity import mark_negated
@@ -35,7 +35,7 @@ class LocalReader:
         clauses = self.clauses(message)
         if _is_foreign(message, clauses):
             return Meaning(Intent.FOREIGN)
-        meaning = Interpretation(message, clauses).meaning()
+        meaning = interpret(message, clauses)
         return replace(meaning, truncated=len(text) > LONGEST_MESSAGE)
 
     def clauses(self, message: Message) -> list[Clause]:

@@ -1,15 +1,26 @@
 """Deciding whether new wishes narrow the earlier ones or take their place.
 
 "Music ones" after "documentaries" narrows; "recommend a horror film" after "comedies" replaces.
-Dislikes are never dropped here.
+A dislike goes only when the user asks for the very thing.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from shelftalk.catalog.words import name_key
 from shelftalk.dialogue import Action
 from shelftalk.language.context import Context
-from shelftalk.preferences import Event, Order, Preferences, Range, Topic, Want, Wish, Withdraw
+from shelftalk.preferences import (
+    AvoidText,
+    Event,
+    Order,
+    Preferences,
+    Range,
+    Topic,
+    Want,
+    Wish,
+    Withdraw,
+)
 from shelftalk.retrieval import Index
 
 
@@ -17,108 +28,112 @@ class Manner(Enum):
     """How a message presents its wishes."""
 
     ADDING = auto()
-    """ "With some romance too"."""
+    """As in "romance too": both where an item can be both, else either."""
+    NARROWING = auto()
+    """As in "funny ones": both where an item can be both, else the new one."""
     REPLACING = auto()
-    """ "Horror instead", or a request that stands by itself."""
+    """As in "horror instead", or any request that stands by itself."""
     CORRECTING = auto()
-    """ "Sorry, I meant Tom Cruise"."""
+    """As in "sorry, I meant Tom Cruise": only the last thing said goes."""
     UNMARKED = auto()
 
 
 def revise(index: Index, context: Context, new: Sequence[Wish], manner: Manner) -> list[Event]:
     """The events that bring new wishes into the state."""
     state = context.state
-    wants = [wish for wish in new if isinstance(wish, Want)]
-    fresh = [want for want in wants if want not in state.wishes]
-    gone: list[Wish] = []
-    merged: list[Wish] = []
-    for old in state.of(Want):
-        rivals = [
-            want
-            for want in fresh
-            if want.columns & old.columns or _same_person_slot(index, want, old, manner)
-        ]
-        if old in wants or not rivals:
-            continue
-        if manner is Manner.ADDING and not _can_combine(index, old, rivals[0]):
-            gone += [old, rivals[0]]
-            merged.append(Want(tuple(dict.fromkeys((*old.options, *rivals[0].options)))))
-        elif _gives_way(index, context, old, rivals, manner):
-            gone.append(old)
-    changes_subject = any(isinstance(old, Want) and _is_main(index, old) for old in gone)
-    has_topic = any(isinstance(wish, Topic) for wish in new)
-    if manner is not Manner.ADDING and (
-        changes_subject or (has_topic and manner is not Manner.UNMARKED)
-    ):
-        gone += [old for old in state.of(Topic) if old not in new]
-    if changes_subject and manner is not Manner.ADDING:
-        gone += [*state.of(Order), *(old for old in state.of(Range) if old.relative)]
-    events: list[Event] = [
-        *map(Withdraw, gone),
-        *(w for w in new if w not in gone or w in state.wishes),
-        *merged,
+    new = _widened(index, state, new) if manner is Manner.ADDING else new
+    fresh = [wish for wish in new if isinstance(wish, Want) and wish not in state.wishes]
+    gone: list[Wish] = [
+        old
+        for old in state.of(Want)
+        if old not in new and any(_replaces(index, context, want, old, manner) for want in fresh)
     ]
+    if manner in (Manner.REPLACING, Manner.CORRECTING) and any(isinstance(w, Topic) for w in new):
+        gone += [topic for topic in state.of(Topic) if topic not in new]
+    if manner is not Manner.ADDING and _main_facet(index) in _columns(gone):
+        gone += _left_behind(index, state, new, gone)
+    names = [name_key(option.name) for want in fresh for option in want.options]
+    gone += [old for old in state.of(AvoidText) if any(name_key(old.text) in n for n in names)]
+    events: list[Event] = [*map(Withdraw, gone), *new]
     return [*_after_dead_end(index, context, new, events), *events]
 
 
-def _is_main(index: Index, want: Want) -> bool:
-    """Whether a wish says what kind of item it is: a genre or a category."""
-    facets = (facet for facet in index.catalog.facets.values() if not facet.people)
-    return next((facet.name for facet in facets), None) in want.columns
+def _widened(index: Index, state: Preferences, new: Sequence[Wish]) -> list[Wish]:
+    """ "Blue too", after "red": an item has one colour, so either will do."""
+    widened = []
+    for wish in new:
+        if isinstance(wish, Want):
+            rivals = [old for old in state.of(Want) if _exclusive(index, wish, old)]
+            options = (*(option for old in rivals for option in old.options), *wish.options)
+            wish = Want(tuple(dict.fromkeys(options)))
+        widened.append(wish)
+    return widened
 
 
-def _same_person_slot(index: Index, new: Want, old: Want, manner: Manner) -> bool:
-    """ "What about Nolan?" puts a director in the place of an actor."""
+def _exclusive(index: Index, one: Want, other: Want) -> bool:
+    """Whether two wishes compete for a column that holds one value."""
     facets = index.catalog.facets
-    people = all(c in facets and facets[c].people for c in new.columns | old.columns)
-    if not people or manner not in (Manner.REPLACING, Manner.CORRECTING):
-        return False
-    return not (index.meeting(new) & index.meeting(old)).any()
+    same = one.columns == other.columns
+    return same and not any(c in facets and facets[c].multivalued for c in one.columns)
 
 
-def _can_combine(index: Index, old: Want, new: Want) -> bool:
-    facets = index.catalog.facets
-    return (
-        any(c in facets and facets[c].multivalued for c in old.columns | new.columns)
-        or old.columns != new.columns
-    )
-
-
-def _gives_way(
-    index: Index, context: Context, old: Want, rivals: list[Want], manner: Manner
-) -> bool:
-    if set(rivals[0].options) < set(old.options) or set(old.options) < set(rivals[0].options):
-        return manner is not Manner.ADDING or len(rivals[0].options) > len(old.options)
-    if manner is Manner.ADDING:
-        return False
-    if manner is Manner.CORRECTING:
-        return old in context.latest or not any(
-            isinstance(wish, Want) and wish.columns & old.columns for wish in context.latest
-        )
-    if manner is Manner.REPLACING:
+def _replaces(index: Index, context: Context, new: Want, old: Want, manner: Manner) -> bool:
+    if _exclusive(index, new, old) or set(new.options) > set(old.options):
         return True
-    return not index.matching(context.state.after(rivals)).any()
+    if manner in (Manner.ADDING, Manner.NARROWING):
+        return False
+    apart = not (index.meeting(new) & index.meeting(old)).any()
+    if new.columns.isdisjoint(old.columns):
+        # "What about Nolan?" puts a director in the place of an actor.
+        facets = index.catalog.facets
+        people = all(c in facets and facets[c].people for c in new.columns | old.columns)
+        return people and apart and manner is not Manner.UNMARKED
+    if manner is Manner.CORRECTING:
+        return old in context.latest or old.columns.isdisjoint(_columns(context.latest))
+    return manner is Manner.REPLACING or not _has_match(index, context.state.after([new]))
+
+
+def _main_facet(index: Index) -> str | None:
+    """The column that says what kind of item it is: a genre or a category."""
+    return next((f.name for f in index.catalog.facets.values() if not f.people), None)
+
+
+def _columns(wishes: Sequence[Wish]) -> set[str]:
+    return {column for wish in wishes if isinstance(wish, Want) for column in wish.columns}
+
+
+def _left_behind(
+    index: Index, state: Preferences, new: Sequence[Wish], gone: list[Wish]
+) -> list[Wish]:
+    """What belonged to the old subject: its topics, its critiques, and silk once it is tents."""
+    critiques = [limit for limit in state.of(Range) if limit.relative]
+    left: list[Wish] = [w for w in (*state.of(Topic), *state.of(Order), *critiques) if w not in new]
+    subject = Preferences(tuple(wish for wish in new if isinstance(wish, Want)))
+    if not index.catalog.facets[_main_facet(index) or ""].multivalued:
+        others = (old for old in state.of(Want) if old not in gone and old not in new)
+        left += [old for old in others if not _has_match(index, subject.after([old]))]
+    return left
 
 
 def _after_dead_end(
     index: Index, context: Context, new: Sequence[Wish], events: list[Event]
 ) -> list[Event]:
     """Someone who was told that nothing fits, and asks for something else, has moved on."""
-    if context.action is not Action.NO_MATCH or index.matching(context.state).any():
-        return []
     state = context.state.after(events)
-    failed = [w for w in context.latest if w not in new and isinstance(w, Want | Range)]
-    offered = [
-        e.wish for e in (context.offer.events if context.offer else ()) if isinstance(e, Withdraw)
-    ]
-    singles = [
-        [wish] for wish in (*failed, *offered) if wish not in new and isinstance(wish, Want | Range)
-    ]
-    if not new or _has_match(index, state, []):
+    stuck = context.action is Action.NO_MATCH and not _has_match(index, context.state)
+    if not stuck or not new or _has_match(index, state):
         return []
-    lifted = next((some for some in (*singles, failed) if _has_match(index, state, some)), [])
-    return [Withdraw(wish) for wish in lifted]
+    open_to_drop = [w for w in state.wishes if isinstance(w, Want | Range) and w not in new]
+    failed = [wish for wish in open_to_drop if wish in context.latest]
+    if all(wish in context.latest for wish in new):
+        # Insisting on the wish that failed gives up the older ones.
+        failed = failed or open_to_drop
+    for lifted in (*([wish] for wish in failed), failed):
+        withdrawals: list[Event] = list(map(Withdraw, lifted))
+        if _has_match(index, state.after(withdrawals)):
+            return withdrawals
+    return []
 
 
-def _has_match(index: Index, state: Preferences, without: Sequence[Wish]) -> bool:
-    return bool(index.matching(state.after(map(Withdraw, without))).any())
+def _has_match(index: Index, state: Preferences) -> bool:
+    return bool(index.matching(state).any())

@@ -15,7 +15,7 @@ M = TypeVar("M")
 _LIST_WORDS = {"and", "or", "nor", "the", "a", "an", "any", "either", "please", "stuff", "ones"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Clause:
     """Filled in step by step: first its extent, then its mentions, polarity and intent."""
 
@@ -70,7 +70,7 @@ class Clause:
                 return "{person}" if person else "{value}"
             case Titles():
                 return "{title}"
-            case Stranger():
+            case Stranger(announced=True):
                 titled = self.message.cue_until(span.start, "title_lead")
                 return "{title}" if titled else "{person}"
             case Limit():

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Measure, Number
+from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.mentions import Degree
 from shelftalk.preferences import Event, Order, Preferences, Range, Withdraw
 from shelftalk.retrieval import Index
@@ -15,6 +16,19 @@ _ENOUGH = 3
 _SHARE = 0.3
 """An adjective such as "cheap" keeps this share of the items that otherwise fit."""
 _RECENT_SHARE = 0.2
+
+
+def degrees(clause: Clause) -> list[Degree]:
+    """A clause's degrees. "Not old" asks for the other end of the scale, as does "not too old"."""
+    found = []
+    for span in clause.of(Degree):
+        degree = span.meaning
+        if span.start in clause.negated:
+            # "Too old" already points away from old, so a negation only softens it.
+            upward = degree.upward == (clause.message.word(span.start) == "too")
+            degree = Degree(degree.column, "high" if upward else "low")
+        found.append(degree)
+    return found
 
 
 def critique(

@@ -81,6 +81,8 @@ class Stranger:
     """Something that looks like a name and is nowhere in the catalogue."""
 
     name: str
+    announced: bool = True
+    """False where it is only a word that nobody knows, which may as well be slang."""
 
 
 Mention = Values | Titles | Positions | Limit | Degree | Count | Unrecorded | Subject | Stranger

@@ -42,7 +42,7 @@ class Knowledge:
             or self.index.word_count(word) > 0
         )
 
-    def correction(self, word: str) -> str | None:
+    def correction(self, word: str, following: str) -> str | None:
         """The ordinary word that was probably meant, preferring those that matter in a chat."""
         if not (3 <= len(word) <= _LONGEST_TYPO and word.isascii()):
             return None
@@ -51,13 +51,17 @@ class Knowledge:
             word, self.lexicon.vocabulary, scorer=OSA.distance, score_cutoff=slips, limit=None
         )
         ranked = sorted(
-            (distance, -self.english.count(other), other)
+            (distance, not self._begins_phrase(other, following), -self.english.count(other), other)
             for other, distance, _ in near
             if other[0] == word[0] or sorted(other) == sorted(word)
         )
         if ranked and ranked[0][0] == 1:
-            return ranked[0][2]
-        return self.english.correction(word) or (ranked[0][2] if ranked else None)
+            return ranked[0][-1]
+        return self.english.correction(word) or (ranked[0][-1] if ranked else None)
+
+    def _begins_phrase(self, word: str, following: str) -> bool:
+        """Whether the word names a value, alone or with the next: "science" before "fiction"."""
+        return bool(self.lexicon.synonyms.find([word, following]).starting(0))
 
 
 class Message:
@@ -112,7 +116,8 @@ def _corrected(tokens: list[Token], knowledge: Knowledge) -> list[Token]:
     strange = [at for at, token in enumerate(tokens) if not knowledge.knows(token.word)]
     for order, at in enumerate(strange):
         token = tokens[at]
-        fixed = knowledge.correction(token.word) if order < _MOST_CORRECTIONS else None
+        following = tokens[at + 1].word if at + 1 < len(tokens) else "."
+        fixed = knowledge.correction(token.word, following) if order < _MOST_CORRECTIONS else None
         # A capital marks a name, which must not be bent into some ordinary word.
         if token.capital and fixed not in knowledge.lexicon.vocabulary:
             fixed = None

@@ -1,39 +1,49 @@
-"""Deciding which of a clause's mentions are unwanted."""
+"""Deciding which of a clause's mentions are unwanted.
+
+Words such as "no" and "without" settle it, with their scope. A clause that has none may still be
+a dislike ("wool makes me itch"); the classifier decides that, and `negate_whole` applies it.
+"""
 
 from collections.abc import Sequence
 
 from shelftalk.language.reading.clauses import Clause
-from shelftalk.language.reading.mentions import Count, Degree, Limit, Mention, Subject, Values
+from shelftalk.language.reading.mentions import (
+    Count,
+    Degree,
+    Limit,
+    Mention,
+    Stranger,
+    Subject,
+    Titles,
+    Values,
+)
 from shelftalk.language.reading.phrases import Span
+from shelftalk.preferences import Avoid
 
-_CARRIES_ON = {
-    "or",
-    "nor",
-    "and",
-    ",",
-    "the",
-    "a",
-    "an",
-    "any",
-    "anything",
-    "even",
-    "either",
-    "ones",
-}
+_LIST_WORDS = {"or", "nor", "and", ",", "the", "an", "any", "anything", "even", "either", "ones"}
 _PRONOUNS = {"him", "her", "it", "them", "those", "that", "he", "she", "they"}
 _WEAK = {"too", "less", "fewer", "enough"}
 """These negate only the word straight after them: "too scary", but not "a comedy too"."""
-_EXCEPTIONS = {"except", "unless"}
+_EMPHATIC = {*_WEAK, "too much", "too many", "nothing", "no", "none", "never", "neither", "nor"}
+"""After another negation these add force rather than cancel it."""
 
 
 def mark_negated(clauses: Sequence[Clause]) -> None:
-    for before, clause in zip([None, *clauses], clauses, strict=False):
+    for position, clause in enumerate(clauses):
         negations = _negations(clause)
         _negate_forward(clause, negations)
         _negate_backward(clause)
-        if before and _rejects_previous(clause, negations):
-            if subjects := before.of(Values, Subject):
-                before.negated.add(subjects[-1].start)
+        if position and _rejects_previous(clause, negations):
+            previous = clauses[position - 1]
+            previous.negated.update(span.start for span in previous.of(Values, Subject)[-1:])
+    if len(clauses) == 1 and _extends_last_dislike(clauses[0]):
+        negate_whole(clauses[0])
+
+
+def negate_whole(clause: Clause) -> None:
+    """Negate what a clause names or, if it names nothing, what it speaks of."""
+    named = clause.of(Values, Titles) or clause.of(Subject, Stranger)[:1]
+    clause.negated.update(span.start for span in named)
 
 
 def is_negative(clause: Clause) -> bool:
@@ -43,93 +53,80 @@ def is_negative(clause: Clause) -> bool:
 def _negations(clause: Clause) -> list[Span[str]]:
     """The phrases that really negate, in order and without overlap."""
     message = clause.message
-    spent = {
-        at
-        for s in clause.mentions
-        if not isinstance(s.meaning, Subject)
-        for at in range(s.start, s.end)
-    }
-    for cue in message.cues.within(clause.start, clause.end):
-        if cue.meaning == "false_negation":
-            spent.update(range(cue.start, cue.end))
+    cues = list(message.cues.within(clause.start, clause.end))
+    named = [span for span in clause.mentions if not isinstance(span.meaning, Subject)]
+    idioms = [cue for cue in cues if cue.meaning == "false_negation"]
+    spent = {at for span in (*named, *idioms) for at in range(span.start, span.end)}
     starts = {span.start for span in clause.mentions}
     found = []
-    for cue in message.cues.within(clause.start, clause.end):
+    for cue in cues:
         if cue.meaning != "negation" or not spent.isdisjoint(range(cue.start, cue.end)):
             continue
-        phrase = " ".join(message.words[cue.start : cue.end])
-        answer = (
-            phrase == "no" and cue.end not in starts and message.cue_from(cue.end, "after_bare_no")
-        )
-        weak = phrase in _WEAK and cue.end not in starts and message.word(cue.end) not in ("of",)
-        if not answer and not weak:
+        phrase = _phrase(clause, cue)
+        answer = phrase == "no" and message.cue_from(cue.end, "after_bare_no")
+        if cue.end in starts or not (answer or phrase in _WEAK):
             spent.update(range(cue.start, cue.end))
             found.append(cue)
     return found
 
 
+def _phrase(clause: Clause, span: Span[object]) -> str:
+    return " ".join(clause.message.words[span.start : span.end])
+
+
 def _negate_forward(clause: Clause, negations: list[Span[str]]) -> None:
-    message = clause.message
     last: Span[Mention] | None = None
     for span in clause.mentions:
         if isinstance(span.meaning, Count):
             continue
         since = last.end if last else clause.start
-        fresh = [cue for cue in negations if since <= cue.start < span.start]
-        if fresh:
-            negative = _parity(clause, fresh)
-            if (
-                last
-                and last.start in clause.negated
-                and message.words[fresh[0].start] in _EXCEPTIONS
-            ):
-                negative = False
+        running = last is not None and (
+            last.start in clause.negated or _holds_negation(clause, last)
+        )
+        if fresh := [cue for cue in negations if since <= cue.start < span.start]:
+            excepted = running and _phrase(clause, fresh[0]) in ("except", "unless")
+            negative = _is_odd(clause, fresh) and not excepted
         else:
-            negative = bool(last and last.start in clause.negated and _carries(clause, last, span))
+            negative = last is not None and running and _carries(clause, last, span)
         if negative:
             clause.negated.add(span.start)
         last = span
 
 
-def _parity(clause: Clause, negations: list[Span[str]]) -> bool:
-    """Two negations cancel ("I don't hate it"), unless the second only adds force."""
-    words = clause.message.words
-    phrases = [" ".join(words[cue.start : cue.end]) for cue in negations]
-    emphatic = (
-        "too",
-        "too much",
-        "too many",
-        "nothing",
-        "no",
-        "none",
-        "never",
-        "neither",
-        "nor",
-        "less",
-    )
-    cancelling = [phrase for phrase in phrases[1:] if phrase not in emphatic]
-    if phrases[0] in ("no", "never") and phrases[1:2] == ["not"]:
+def _holds_negation(clause: Clause, span: Span[Mention]) -> bool:
+    """Whether a synonym such as "no meat" has taken up the negation that a list goes on from."""
+    negates = clause.message.has_cue(span.start, span.end - 1, "negation")
+    return negates and isinstance(span.meaning, Values) and clause.message.word(span.end) == "or"
+
+
+def _is_odd(clause: Clause, negations: list[Span[str]]) -> bool:
+    """Two negations cancel: "I don't hate it"."""
+    first, *rest = (_phrase(clause, cue) for cue in negations)
+    between = clause.message.words[negations[0].end : negations[-1].start]
+    if (first in ("no", "never") and rest[:1] == ["not"]) or {"and", "or", "so"} & set(between):
         return True
-    between = words[negations[0].end : negations[-1].start]
-    return len(cancelling) % 2 == 0 or bool({"and", "or", "so"} & set(between))
+    return sum(phrase not in _EMPHATIC for phrase in rest) % 2 == 0
 
 
 def _carries(clause: Clause, last: Span[Mention], span: Span[Mention]) -> bool:
     """Whether a negation runs on from one mention to the next, as it does along a list."""
     message = clause.message
     gap = [at for at in range(last.end, span.start) if not message.cue_from(at, "noun")]
-    words = [message.words[at] for at in gap]
+    words = {message.words[at] for at in gap}
     if not words:
         # In "no horror thrillers" both are unwanted; in "no black dresses" only the colour.
-        return _same_kind(last.meaning, span.meaning) and message.word(last.start - 1) != "non"
-    if "or" in words or "nor" in words:
+        return _same_column(last.meaning, span.meaning) and message.word(last.start - 1) != "non"
+    if words & {"or", "nor"}:
         return "maybe" not in words
     if isinstance(span.meaning, Limit | Degree) and not isinstance(last.meaning, Limit):
         return False
-    return set(words) <= _CARRIES_ON and ("and" in words or "," in words) and "a" not in words
+    # "No films with Jim Carrey" is about him, whatever the word before "with" was taken for.
+    if isinstance(last.meaning, Subject) and isinstance(span.meaning, Values):
+        return words <= {"with", "by", "starring", "of", "from", "directed", *_LIST_WORDS}
+    return words <= _LIST_WORDS and bool(words & {"and", ","})
 
 
-def _same_kind(one: Mention, other: Mention) -> bool:
+def _same_column(one: Mention, other: Mention) -> bool:
     if isinstance(one, Values) and isinstance(other, Values):
         return one.choices[0][0].column == other.choices[0][0].column
     return False
@@ -138,27 +135,32 @@ def _same_kind(one: Mention, other: Mention) -> bool:
 def _negate_backward(clause: Clause) -> None:
     """ "Westerns bore me", "nut free"."""
     message = clause.message
-    for span in clause.of(Values, Subject):
-        if message.word(span.end) == "free":
-            clause.negated.add(span.start)
-    rejection = next(
-        (
-            cue
-            for cue in message.cues.within(clause.start, clause.end)
-            if cue.meaning == "rejection"
-        ),
-        None,
+    clause.negated.update(
+        s.start for s in clause.of(Values, Subject) if message.word(s.end) == "free"
     )
-    if rejection and not any(span.end > rejection.start for span in clause.mentions):
-        if not {"that", "which"} & set(message.words[clause.start + 1 : rejection.start]):
-            clause.negated.update(span.start for span in clause.mentions)
+    for cue in message.cues.within(clause.start, clause.end):
+        if cue.meaning == "rejection" and all(span.end <= cue.start for span in clause.mentions):
+            relative = {"that", "which"} & set(message.words[clause.start + 1 : cue.start])
+            if not relative and not message.cue_from(cue.start, "false_negation"):
+                negate_whole(clause)
 
 
 def _rejects_previous(clause: Clause, negations: list[Span[str]]) -> bool:
     """ "Adam Sandler? I can't stand him"."""
     if clause.mentions or not (clause.has("rejection") or negations):
         return False
-    asked = clause.message.word(clause.start - 1) == "?"
-    person = clause.words[-1] in ("him", "her")
-    opposed = clause.words[0] == "but" and clause.words[-1] in _PRONOUNS and clause.has("rejection")
-    return person or opposed or (asked and (clause.has("rejection") or clause.words == ["no"]))
+    if clause.message.word(clause.start - 1) == "?":
+        return clause.has("rejection") or clause.words == ["no"] or clause.words[-1] in _PRONOUNS
+    opposed = clause.words[0] in ("but", "so") and clause.words[-1] in _PRONOUNS
+    return clause.words[-1] in ("him", "her") or opposed
+
+
+def _extends_last_dislike(clause: Clause) -> bool:
+    """ "And prawns", straight after "no peanuts"."""
+    context, values = clause.message.context, clause.of(Values)
+    avoided = {wish.value.column for wish in context.latest if isinstance(wish, Avoid)}
+    if not values or values[0].meaning.choices[0][0].column not in avoided:
+        return False
+    short = len(clause.words) - sum(span.end - span.start for span in values) <= 3
+    joined = clause.words[0] in ("and", "or", "nor") or clause.words[-1] == "either"
+    return short and joined and not clause.has("request")

@@ -1,100 +1,126 @@
-"""Working out what a clause asks about an item."""
+"""Reading a clause that asks about items or about the catalogue."""
+
+from dataclasses import replace
 
 from shelftalk.catalog.columns import Measure
 from shelftalk.language.lexicon import Attribute
-from shelftalk.language.meaning import Question
+from shelftalk.language.meaning import Intent, Question
 from shelftalk.language.reading.clauses import Clause
-from shelftalk.language.reading.mentions import Degree, Subject, Titles, Unrecorded, Values
+from shelftalk.language.reading.draft import Draft
+from shelftalk.language.reading.mentions import (
+    Degree,
+    Positions,
+    Stranger,
+    Subject,
+    Titles,
+    Unrecorded,
+    Values,
+)
 from shelftalk.language.reading.message import attributes
-from shelftalk.language.reading.references import described_rows
-from shelftalk.language.reading.wishes import ranges
+from shelftalk.language.reading.references import described_rows, points_at_items, referred_rows
+from shelftalk.language.reading.wishes import ranges, wants
 from shelftalk.preferences import Order, Topic, Want, Wish
 
+ASKING = (Intent.QUESTION, Intent.COMPARE, Intent.WHY, Intent.OPTIONS)
+
 _YES_OR_NO = {
-    "is",
-    "are",
-    "was",
-    "were",
-    "does",
-    "do",
-    "has",
-    "have",
-    "did",
-    "which",
-    "any",
-    "will",
-    "would",
+    "is", "are", "was", "were", "does", "do", "has", "have", "did", "which", "any", "will", "would",
     "can",
-}
+}  # fmt: skip
+
+
+def read_question(draft: Draft, clause: Clause) -> None:
+    context = draft.message.context
+    rows = referred_rows(clause, draft.named)
+    question, unrecorded = _question(clause)
+    draft.unknown = _unknown_item(clause, rows) or draft.unknown
+    if clause.intent is Intent.COMPARE and len(rows) == 1:
+        other = [row for row in context.focus[:1] if row not in rows]
+        rows = (*other, *rows) if other and "than" in clause.words else context.present or rows
+    if draft.leading in ASKING and rows == draft.rows:
+        columns = dict.fromkeys((*draft.question.columns, *question.columns))
+        question = replace(question, columns=tuple(columns))
+    draft.rows, draft.question, draft.leading = rows, question, clause.intent
+    draft.unrecorded += unrecorded
+
+
+def read_options(draft: Draft, clause: Clause) -> None:
+    columns = tuple(a.column for a in attributes_named(clause, "nouns", "asks") if a.column)
+    draft.question = Question(columns, (*wants(clause), *ranges(clause)))
+    draft.leading = Intent.OPTIONS
 
 
 def attributes_named(clause: Clause, *uses: str) -> list[Attribute]:
-    """The attributes that a clause speaks of outside its names, longer phrases first."""
+    """The attributes that a clause speaks of outside its names and topics, in order."""
     message = clause.message
-    spent = {at for span in clause.of(Titles, Values) for at in range(span.start, span.end)}
+    spent = {at for s in clause.of(Titles, Values, Subject) for at in range(s.start, s.end)}
     phrases = [s for s in message.aspects.within(clause.start, clause.end) if s.meaning.use in uses]
-    phrases.sort(key=lambda span: span.start - span.end)
-    found: list[tuple[int, Attribute]] = []
-    for span in phrases:
-        if spent.isdisjoint(range(span.start, span.end)) and not message.cue_until(
-            span.end, "general"
-        ):
+    found: dict[int, Attribute] = {}
+    for span in sorted(phrases, key=lambda span: span.start - span.end):
+        idiom = message.words[span.end - 2 : span.end] == ["of", "course"]
+        if spent.isdisjoint(range(span.start, span.end)) and not idiom:
             spent.update(range(span.start, span.end))
-            same = [s for s in message.aspects.starting(span.start) if s.end == span.end]
-            found.append((span.start, attributes(same, *uses)[0]))
-    return list(dict.fromkeys(attribute for _, attribute in sorted(found, key=lambda f: f[0])))
+            same = [
+                other for other in message.aspects.starting(span.start) if other.end == span.end
+            ]
+            found[span.start] = attributes(same, *uses)[0]
+    return list(dict.fromkeys(found[start] for start in sorted(found)))
 
 
-def read_question(clause: Clause) -> tuple[Question, list[str]]:
+def _unknown_item(clause: Clause, rows: tuple[int, ...]) -> str | None:
+    """The name of an item that is asked about and is not in the catalogue."""
+    if clause.of(Titles, Positions) or described_rows(clause) or points_at_items(clause):
+        return None
+    if strangers := clause.of(Stranger):
+        return strangers[0].meaning.name
+    subjects = clause.of(Subject)
+    led = subjects and clause.message.cue_until(subjects[-1].start, "title_lead")
+    return subjects[-1].meaning.text if subjects and (led or not rows) else None
+
+
+def _question(clause: Clause) -> tuple[Question, list[str]]:
     """The question, and the labels of the unrecorded attributes that it asks about."""
     catalog = clause.message.catalog
     asked = attributes_named(clause, "nouns", "asks")
     asked += [span.meaning.attribute for span in clause.of(Unrecorded)]
-    picked_out = bool(described_rows(clause)) and not clause.of(Titles)
-    degrees = [] if picked_out else [span.meaning for span in clause.of(Degree)]
-    columns = [attribute.column for attribute in asked if attribute.column]
-    columns += [degree.column for degree in degrees]
-    description = catalog.description.name if catalog.description else None
-    if len(set(columns)) > 1 and "and" not in clause.words:
+    # In "how much is the blue one", blue picks the item and is not asked about.
+    picks_item = bool(described_rows(clause)) and not clause.of(Titles)
+    degrees = [] if picks_item else [span.meaning for span in clause.of(Degree)]
+    tests = () if picks_item else _tests(clause, names_attribute=bool(asked))
+    if len(asked) + len(degrees) > 1 and "and" not in clause.words:
         # "Tell me about the cast" is about the cast.
-        columns = [column for column in columns if column != description]
-    unrecorded = [
-        a.label
-        for a in asked
-        if not a.column and not (a.label == "description" and (columns or "tell" in clause.words))
-    ]
-    tests = () if picked_out else _tests(clause, bool(asked))
-    extreme = next(
-        (
-            Order(d.column, d.upward)
-            for d in degrees
-            if d.use not in ("high", "low") or "which" in clause.words
-        ),
-        None,
-    )
-    if not (columns or unrecorded or tests):
-        if "when" in clause.words:
-            year = catalog.number(Measure.YEAR)
-            columns, unrecorded = ([year.name], []) if year else ([], ["year"])
-        elif "who" in clause.words:
-            columns = [facet.name for facet in catalog.facets.values() if facet.people]
-        elif clause.words[-1] == "about" and description:
-            columns = [description]
-    return Question(tuple(dict.fromkeys(columns)), tests, extreme), list(dict.fromkeys(unrecorded))
+        general = catalog.description.name if catalog.description else None
+        asked = [a for a in asked if a.label != "description" and (a.column or "") != general]
+    if not (asked or degrees or tests):
+        asked = _implied(clause)
+    columns = [*(a.column for a in asked if a.column), *(degree.column for degree in degrees)]
+    unrecorded = [a.label for a in asked if a.column is None]
+    if "tell" in clause.words and catalog.description and columns == [catalog.description.name]:
+        columns = []
+    if "tell" in clause.words and unrecorded == ["description"]:
+        unrecorded = []
+    ranking = (d for d in degrees if d.use not in ("high", "low") or "which" in clause.words)
+    extreme = next((Order(degree.column, degree.upward) for degree in ranking), None)
+    return Question(tuple(dict.fromkeys(columns)), tests, extreme), unrecorded
+
+
+def _implied(clause: Clause) -> list[Attribute]:
+    """What a bare "when", "who" or "about" asks for."""
+    catalog = clause.message.catalog
+    if "when" in clause.words:
+        year = catalog.number(Measure.YEAR)
+        return [Attribute("year", year.name if year else None)]
+    if "who" in clause.words:
+        return [Attribute(f.label, f.name) for f in catalog.facets.values() if f.people]
+    if clause.words[-1] == "about":
+        return [Attribute("description", catalog.description.name if catalog.description else None)]
+    return []
 
 
 def _tests(clause: Clause, names_attribute: bool) -> tuple[Wish, ...]:
-    if _YES_OR_NO.isdisjoint(clause.words[:2]) and clause.words[0] in (
-        "what",
-        "who",
-        "how",
-        "tell",
-    ):
+    closed = not _YES_OR_NO.isdisjoint(clause.words[:2])
+    if clause.words[0] in ("what", "who", "how", "tell", "when", "where"):
         return ()
     wanted = [Want(options) for span in clause.of(Values) for options in span.meaning.choices]
-    subjects = (
-        []
-        if names_attribute or wanted or _YES_OR_NO.isdisjoint(clause.words[:2])
-        else clause.of(Subject)
-    )
+    subjects = clause.of(Subject) if closed and not (names_attribute or wanted) else []
     return (*wanted, *ranges(clause), *(Topic(span.meaning.text) for span in subjects))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from shelftalk.language.reading.degrees import find_degrees
 from shelftalk.language.reading.mentions import (
     Count,
     Degree,
@@ -13,7 +14,7 @@ from shelftalk.language.reading.mentions import (
     Values,
 )
 from shelftalk.language.reading.message import Message
-from shelftalk.language.reading.numbers import find_degrees, find_numbers
+from shelftalk.language.reading.numbers import find_numbers
 from shelftalk.language.reading.phrases import Span
 from shelftalk.language.reading.positions import find_positions
 from shelftalk.language.reading.titles import find_titles

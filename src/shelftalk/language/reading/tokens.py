@@ -101,9 +101,11 @@ def _spelled_out(token: Token, shorthand: Mapping[str, str]) -> Iterator[Token]:
 
 def _expansion(token: Token, shorthand: Mapping[str, str]) -> str:
     word = token.word
-    bare = word.replace("'", "").replace(".", "")
+    bare = re.sub(r"([a-z])\1{2,}$", r"\1", word.replace("'", "").replace(".", ""))
     if word[0].isdigit():
         return shorthand.get(word, word.replace("'", ""))
+    if re.fullmatch("[ivx]+", word):
+        return word
     if bare in shorthand and not (token.capital and len(bare) == 1):
         return shorthand[bare]
     if bare == "lets":

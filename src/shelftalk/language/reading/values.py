@@ -18,6 +18,7 @@ _LONGEST_NAME = 6
 _MOST_OPTIONS = 40
 _DOMINANCE = 3.0
 """One reading of a name wins outright when its items are this many times as popular."""
+_PRAISE = {"good", "great", "best", "top", "nice", "fine", "other", "some", "any", "more", "new"}
 _WEAK_LEADS = {"with", "in", "from", "for"}
 
 
@@ -43,8 +44,18 @@ def columns_cued(message: Message, start: int, end: int) -> list[str]:
         *(span for span in message.aspects.ending(start) if span.meaning.use in ("leads", "nouns")),
         *(span for span in message.aspects.starting(end) if span.meaning.use == "trails"),
     ]
-    around.sort(key=lambda span: message.words[span.start] in _WEAK_LEADS)
+    around.sort(key=lambda span: " ".join(message.words[span.start : span.end]) in _WEAK_LEADS)
     return [column for span in around if (column := span.meaning.attribute.column)]
+
+
+def is_led(message: Message, start: int) -> bool:
+    """Whether words such as "starring" or "by" announce a name here."""
+    return any(
+        span.meaning.use == "leads"
+        and span.meaning.attribute.column in message.catalog.facets
+        and (span.end - span.start > 1 or message.words[span.start] not in _WEAK_LEADS)
+        for span in message.aspects.ending(start)
+    )
 
 
 def _is_company(message: Message, start: int) -> bool:
@@ -99,24 +110,14 @@ class _Phrase:
 
     def _things(self, matches: list[ValueName]) -> Values | None:
         opening = [m for m in self.names.first_names(self.key) if not self.facets[m.column].people]
-        if not matches:
-            # "Chicken" asks for any cut of it, and a made-up word for its brand.
-            rare = self.message.knowledge.english.count(self.tokens[0].word) == 0
-            kind = self.message.lexicon.kind_of
-            matches = [m for m in opening if rare or kind(m.column) in ("ingredients", "brand")]
-            matches = [m for m in matches if kind(m.column) != "brand" or self._stands_out()]
+        if not any(match.whole for match in matches):
+            matches = self._by_head(matches) or self._by_opening(opening)
         if not matches or _is_company(self.message, self.start):
             return None
         cued = [*columns_cued(self.message, self.start, self.end), self.message.context.asked]
         column = next((c for c in cued if any(match.column == c for match in matches)), None)
-        if not self._is_safe_alone() and not (column and self._is_pointed_at(column)):
+        if not self._is_safe_alone(matches) and not (column and self._is_pointed_at(column)):
             return None
-        if column is None and not any(match.whole for match in matches):
-            matches = [m for m in matches if self.message.lexicon.kind_of(m.column) != "brand"] or (
-                matches if self._stands_out() else []
-            )
-            if not matches:
-                return None
         best = max(matches, key=lambda match: (match.whole, match.weight))
         chosen = [
             match
@@ -124,29 +125,51 @@ class _Phrase:
             if match.column == (column or best.column)
             or (not column and match.whole and match.weight * _DOMINANCE > best.weight)
         ]
-        related = [m for m in (*matches, *opening) if self.facets[m.column].multivalued]
+        related = [m for m in (*matches, *opening) if self._kind(m) in ("ingredients", "material")]
         return Values((self._named(chosen[:_MOST_OPTIONS]),), related=self._named(related))
 
-    def _is_safe_alone(self) -> bool:
+    def _by_head(self, matches: list[ValueName]) -> list[ValueName]:
+        """ "Shoes" covers several kinds of shoe, but "bag" does not mean "sleeping bags"."""
+        several = len(matches) > 1
+        return [
+            match
+            for match in matches
+            if self._kind(match) in ("ingredients", "material", "colour")
+            or (self._stands_out() if self._kind(match) == "brand" else several)
+        ]
+
+    def _by_opening(self, matches: list[ValueName]) -> list[ValueName]:
+        """ "Chicken" asks for any cut of it, and a brand goes by its first word."""
+        return [
+            match
+            for match in matches
+            if self._kind(match) == "ingredients"
+            or (self._kind(match) == "brand" and self._stands_out())
+        ]
+
+    def _kind(self, match: ValueName) -> str | None:
+        return self.message.lexicon.kind_of(match.column)
+
+    def _is_safe_alone(self, matches: list[ValueName]) -> bool:
         """Whether these words are unlikely to be in a sentence for another reason."""
-        if len(self.key) <= 2 or self.key.isdigit():
+        message = self.message
+        if len(self.key) <= 2 and not (self.tokens[0].capital and len(self.key) == 2):
             return False
-        if self.message.cue_from(self.start, "noun", "item") and len(self.tokens) == 1:
+        if self.key.isdigit() or (len(self.tokens) == 1 and message.cue_from(self.start, "noun")):
             return False
         if self._has_content():
             return True
-        # "Top" is praise, yet "tops" and "a top" at the end of a phrase are things to wear.
-        plural = self.tokens[-1].word != singular(self.tokens[-1].word)
-        counted = self.message.word(self.start - 1) == "a" or self.message.is_content(
-            self.start - 1
+        # A word as plain as "top" or "down" counts only where a noun or its adjective would be.
+        word, before = self.tokens[-1].word, message.word(self.start - 1)
+        if not any(match.whole for match in matches) or before[0].isdigit():
+            return False
+        opens = before in ("a", "any", "some", "no", ".", ",") or message.is_content(self.start - 1)
+        if any(fold(self._name(match)) == f"{word}s" for match in matches):
+            return opens and before != "." and not message.is_content(self.end)
+        describes = message.word(self.end) in ("one", "ones") or bool(
+            self.end < len(message) and self.names.values(message.tokens[self.end].key)
         )
-        closes = not self.message.is_content(self.end) and not self.message.word(self.end).isdigit()
-        exact = any(
-            fold(value.name) == self.tokens[-1].word + ("" if plural else "s")
-            for value in self._named(self.names.values(self.key))
-        )
-        after_amount = self.message.word(self.start - 1)[0].isdigit()
-        return exact and (plural or (counted and closes)) and not after_amount
+        return word != singular(word) or (opens and describes and word not in _PRAISE)
 
     def _is_pointed_at(self, column: str) -> bool:
         if column == self.message.context.asked and len(self.message) <= len(self.tokens) + 2:
@@ -165,13 +188,7 @@ class _Phrase:
         return rare or self.tokens[0].capital or self._is_led()
 
     def _is_led(self) -> bool:
-        """Whether words such as "starring" or "by" announce a name here."""
-        return any(
-            span.meaning.use == "leads"
-            and span.meaning.attribute.column in self.facets
-            and (span.end - span.start > 1 or self.message.words[span.start] not in _WEAK_LEADS)
-            for span in self.message.aspects.ending(self.start)
-        )
+        return is_led(self.message, self.start)
 
     def _misspelt(self) -> list[ValueName]:
         if len(self.tokens) > 3 or not any(token.unknown for token in self.tokens):
@@ -215,7 +232,8 @@ class _Phrase:
 
     def _by_one_name(self, surnames: list[ValueName]) -> Values | None:
         """A person by surname or first name alone, where that is the likeliest reading."""
-        if not self._has_content() and not (self._is_led() and self.tokens[0].capital):
+        edges = self.message.is_content(self.start) and self.message.is_content(self.end - 1)
+        if not edges and not (self._is_led() and self.tokens[0].capital):
             return None
         firsts = [m for m in self.names.first_names(self.key) if self.facets[m.column].people]
         if not (surnames or firsts) or self._is_part_of_other_name():
@@ -236,25 +254,18 @@ class _Phrase:
 
     def _is_part_of_other_name(self) -> bool:
         """Whether a neighbouring word makes this "Tom Holland" rather than "Holland"."""
-        message = self.message
+        message, english = self.message, self.message.knowledge.english
         for at in (self.start - 1, self.end):
-            if message.is_content(at) and not message.tokens[at].word[0].isdigit():
-                token = message.tokens[at]
-                if (
-                    message.cue_from(at, "noun")
-                    or self.names.values(token.key)[:1]
-                    and not any(
-                        self.facets[match.column].people
-                        for match in self.names.values(token.key)[:1]
-                    )
-                ):
-                    continue
-                english = message.knowledge.english
-                given = at < self.start and len(self.names.first_names(token.key)) > 2
-                if token.capital or (token.unknown and not english.count(token.word)):
-                    return True
-                if given and english.count(token.word) < english.COMMON:
-                    return True
+            if not message.word(at).isalpha() or not message.is_content(at):
+                continue
+            token = message.tokens[at]
+            things = [m for m in self.names.values(token.key) if not self.facets[m.column].people]
+            if things or message.cue_from(at, "noun"):
+                continue
+            given = at < self.start and len(self.names.first_names(token.key)) > 2
+            usage = english.count(token.word)
+            if token.capital or (token.unknown and not usage) or (given and usage < english.COMMON):
+                return True
         return False
 
     def _is_name_not_word(self, bearers: list[ValueName]) -> bool:
@@ -269,7 +280,10 @@ class _Phrase:
         if usage >= english.COMMON and not self.tokens[0].capital:
             return False
         if any(token.unknown for token in self.tokens):
-            return True
+            return len(self.key) > 4
+        if self.tokens[-1].word != singular(self.tokens[-1].word) and usage >= english.RARE:
+            # "Any Oscars?" does not ask for people called Oscar.
+            return any(self.tokens[-1].word in words(self._name(m)) for m in bearers[:1])
         credited = {
             row for m in bearers[:50] for row in self.facets[m.column].rows_with(m.code).tolist()
         }

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from shelftalk.catalog import Facet
 from shelftalk.language.lexicon import AnyOf
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.mentions import Limit, Stranger, Subject, Titles, Values
-from shelftalk.language.reading.message import Message
+from shelftalk.language.reading.message import Message, attributes
 from shelftalk.language.reading.phrases import Span
 from shelftalk.language.reading.polarity import is_negative
-from shelftalk.language.reading.values import columns_cued
+from shelftalk.language.reading.values import columns_cued, is_led
 from shelftalk.preferences import Avoid, AvoidText, Range, Topic, Value, Want, Wish
 
 _SUBSTANCES = ("material", "ingredients")
 """A description may mention one of these that the column leaves out, such as a leather trim."""
+_ONE_ITEM = {"a", "an", "with", "something", "anything", "would", "one", "starring"}
+_TASTE = {"like", "love", "enjoy", "fan", "into"}
 
 
 def wants(clause: Clause) -> list[Want]:
@@ -33,24 +36,28 @@ def wants(clause: Clause) -> list[Want]:
 
 def avoids(clause: Clause) -> Iterator[Wish]:
     message = clause.message
-    wanted = {option for want in message.context.state.of(Want) for option in want.options}
     for span in clause.mentions:
         if span.start not in clause.negated:
             continue
         match span.meaning:
-            case Values(choices, person, related):
-                # "No rom coms" cannot be said exactly; ruling out one of its parts keeps it.
-                options = next((c for c in choices if wanted.isdisjoint(c)), choices[0])
-                for value in dict.fromkeys(
-                    (*options, *(() if person and _names_role(message, span) else related))
-                ):
-                    yield Avoid(value)
-                if message.lexicon.kind_of(options[0].column) in _SUBSTANCES:
-                    yield AvoidText(" ".join(message.words[span.start : span.end]))
+            case Values() as values:
+                yield from _avoided_values(message, Span(span.start, span.end, values))
             case Subject(text) | Stranger(text):
                 yield AvoidText(text)
             case Titles(series=True):
                 yield AvoidText(message.typed(span.start, span.end))
+
+
+def _avoided_values(message: Message, span: Span[Values]) -> Iterator[Wish]:
+    wanted = {option for want in message.context.state.of(Want) for option in want.options}
+    choices = span.meaning.choices
+    # "No rom coms" cannot be said exactly; ruling out one of its parts keeps it.
+    options = next((choice for choice in choices if wanted.isdisjoint(choice)), choices[0])
+    # "Not directed by Eastwood" leaves his acting alone; a bare "no Eastwood" does not.
+    in_role = span.meaning.person and is_led(message, span.start)
+    yield from map(Avoid, dict.fromkeys((*options, *(() if in_role else span.meaning.related))))
+    if message.lexicon.kind_of(options[0].column) in _SUBSTANCES:
+        yield AvoidText(" ".join(message.words[span.start : span.end]))
 
 
 def ranges(clause: Clause) -> list[Range]:
@@ -75,104 +82,79 @@ def topics(clause: Clause) -> list[Topic]:
 def borrowed(clause: Clause, rows: Sequence[int]) -> Iterator[Wish]:
     """Wishes that take their value from the talk so far: "with him", "by the same author"."""
     message = clause.message
+    names_person = any(span.meaning.person for span in clause.of(Values))
     for at in range(clause.start, clause.end):
-        if message.cue_from(at, "person_pronoun") and not any(
-            s.meaning.person for s in clause.of(Values)
-        ):
-            if person := _person_meant(message, at):
-                yield (
-                    Avoid(person)
-                    if is_negative(clause) and not clause.mentions
-                    else Want((person,))
-                )
-        for noun in message.aspects.starting(at):
-            facet = message.catalog.facets.get(noun.meaning.attribute.column or "")
-            if facet is None or noun.meaning.use != "nouns" or not rows:
-                continue
-            leading = [Value(facet.name, name) for row in rows for name in facet.values_of(row)[:1]]
-            if message.cue_until(at, "other") or (
-                message.cue_until(at, "same") and is_negative(clause)
-            ):
-                yield from map(Avoid, dict.fromkeys(leading))
-            elif message.cue_until(at, "same") and leading:
-                yield Want(tuple(dict.fromkeys(leading)))
+        if not names_person and (person := _person_meant(message, at)):
+            unwanted = is_negative(clause) and not clause.negated
+            yield Avoid(person) if unwanted else Want((person,))
+        for noun in attributes(message.aspects.starting(at), "nouns")[:1]:
+            if facet := message.catalog.facets.get(noun.column or ""):
+                yield from _same_or_other(clause, at, facet, rows)
+
+
+def _same_or_other(clause: Clause, at: int, facet: Facet, rows: Sequence[int]) -> Iterator[Wish]:
+    message = clause.message
+    wanted = [want for want in message.context.state.of(Want) if facet.name in want.columns]
+    if wanted and len(rows) != 1:
+        values = [option for want in wanted for option in want.options]
+    else:
+        values = [Value(facet.name, name) for row in rows for name in facet.values_of(row)[:1]]
+    same = message.cue_until(at, "same")
+    if message.cue_until(at, "other") or (same and is_negative(clause) and not clause.negated):
+        yield from map(Avoid, dict.fromkeys(values))
+    elif same and values:
+        yield from wanted if wanted and len(rows) != 1 else [Want(tuple(dict.fromkeys(values)))]
 
 
 def _person_meant(message: Message, at: int) -> Value | None:
-    """The person last asked for, in the role that the words around the pronoun give."""
-    facets = message.catalog.facets
-    cued = [c for c in columns_cued(message, at, at + 1) if c in facets and facets[c].people]
-    known = [
-        want.options[0]
-        for want in message.context.state.of(Want)
-        if want.options[0].column in facets and facets[want.options[0].column].people
-    ]
-    if known and cued and facets[cued[0]].code(known[-1].name) is not None:
-        return Value(cued[0], known[-1].name)
-    focus = message.context.focus
-    if not known and cued and len(focus) == 1:
-        return next((Value(cued[0], name) for name in facets[cued[0]].values_of(focus[0])), None)
-    return (
-        known[-1]
-        if known
-        and message.word(at) in ("him", "her")
-        and not message.is_content(at + 1)
-        and message.word(at - 1) != "for"
-        else None
-    )
-
-
-def _names_role(message: Message, span: Span[object]) -> bool:
-    """ "Not directed by Eastwood" leaves his acting alone; a bare "no Eastwood" does not."""
-    return any(
-        lead.end - lead.start > 1 or message.words[lead.start] == "starring"
-        for lead in message.aspects.ending(span.start)
-        if lead.meaning.use == "leads"
-    )
+    """The person that a pronoun here means, in the role that the words around it give."""
+    if not message.cue_from(at, "person_pronoun"):
+        return None
+    people = {name: facet for name, facet in message.catalog.facets.items() if facet.people}
+    role = next((c for c in columns_cued(message, at, at + 1) if c in people), None)
+    asked_for = (want.options[0] for want in reversed(message.context.state.of(Want)))
+    if known := next((value for value in asked_for if value.column in people), None):
+        if role and people[role].code(known.name) is not None:
+            return Value(role, known.name)
+        alone = message.word(at) in ("him", "her") and not message.is_content(at + 1)
+        return known if alone and message.word(at - 1) != "for" else None
+    if role and len(message.context.focus) == 1:
+        names = people[role].values_of(message.context.focus[0])
+        return Value(role, names[0]) if names else None
+    return None
 
 
 def _is_mere_head(clause: Clause, span: Span[Values]) -> bool:
     """Whether this is "comedies" in "I hate Jim Carrey comedies", which asks for nothing."""
-    return any(
-        other.end == span.start
-        and other.start in clause.negated
-        and clause.message.word(other.start - 1) != "non"
-        and clause.message.word(other.end) != "free"
-        and not {"a", "an"} & set(clause.message.words[clause.start : other.start])
-        for other in clause.mentions
-    )
+    message = clause.message
+    modifier = next((s for s in clause.of(Values) if s.end == span.start), None)
+    if modifier is None or modifier.start not in clause.negated:
+        return False
+    opening = message.words[clause.start : modifier.start]
+    return message.word(modifier.start - 1) != "non" and {"a", "an"}.isdisjoint(opening)
 
 
 def _are_alternatives(clause: Clause, one: Span[Values], other: Span[Values]) -> bool:
     message = clause.message
     between = message.words[one.end : other.start]
     first, second = one.meaning.choices[-1], other.meaning.choices[0]
-    same_column = first[0].column == second[0].column
+    column = first[0].column
+    same_column = column == second[0].column
     if "or" in between and len(between) <= 5:
         return same_column or len(between) <= 2 or one.meaning.person
     if not same_column or clause.has("together") or not {"and", ","} & set(between):
         return False
-    if "," in between and clause.has("either"):
+    if not message.catalog.facets[column].multivalued or ("," in between and clause.has("either")):
         return True
-    if not message.catalog.facets[first[0].column].multivalued:
-        return True
-    kind = message.lexicon.kind_of(first[0].column)
-    plural = all(_is_plural(message, span) for span in (one, other)) and kind != "ingredients"
-    taste = not {"like", "love", "enjoy", "fan", "into"}.isdisjoint(
-        message.words[clause.start : one.start]
-    )
-    if (plural and not one.meaning.person) or (
-        taste and "would" not in clause.words and not {"a", "with", "something"} & set(clause.words)
-    ):
+    opening = set(message.words[clause.start : one.start])
+    if opening & _ONE_ITEM or message.lexicon.kind_of(column) in ("ingredients", "diet"):
+        return False
+    if opening & _TASTE:
         return True
     index = message.knowledge.index
-    together = index.meeting(Want(first)) & index.meeting(Want(second))
-    return (
-        not together.any()
-        and not one.meaning.person
-        and kind != "ingredients"
-        and "a" not in clause.words
-    )
+    apart = not (index.meeting(Want(first)) & index.meeting(Want(second))).any()
+    plural = _is_plural(message, one) and _is_plural(message, other)
+    return not one.meaning.person and (plural or apart)
 
 
 def _is_plural(message: Message, span: Span[Values]) -> bool:

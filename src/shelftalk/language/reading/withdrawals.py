@@ -1,36 +1,57 @@
 """Reading a clause that lifts a limit, or that says a column does not matter."""
 
+from shelftalk.catalog.words import singular, words
+from shelftalk.dialogue import Action
+from shelftalk.language.meaning import Intent
 from shelftalk.language.reading.clauses import Clause
+from shelftalk.language.reading.draft import Draft
 from shelftalk.language.reading.mentions import Degree, Limit, Subject, Values
 from shelftalk.language.reading.questions import attributes_named
-from shelftalk.catalog.words import singular, words
 from shelftalk.preferences import (
     Avoid,
     AvoidText,
     Event,
     NoPreference,
     Order,
+    Preferences,
     Range,
     Topic,
+    Unlike,
     Want,
     Wish,
     Withdraw,
 )
 
 _DISMISSING = {
-    "drop",
-    "remove",
-    "forget",
-    "scrap",
-    "ignore",
-    "ditch",
-    "without",
-    "lose",
-    "scratch",
-    "cancel",
-    "skip",
-    "never",
-}
+    "drop", "remove", "forget", "scrap", "ignore", "ditch", "without", "lose", "scratch", "cancel",
+    "skip", "never", "not",
+}  # fmt: skip
+
+
+def read_withdrawal(draft: Draft, clause: Clause) -> bool:
+    """False if the clause turns out to be a wish: "horror is fine", when nothing ruled it out."""
+    context = draft.message.context
+    events = withdrawals(clause)
+    dismisses = not _DISMISSING.isdisjoint(clause.words) and "mind" not in clause.words[-3:-1]
+    if clause.of(Values, Limit) and not dismisses:
+        events = [
+            e for e in events if isinstance(e, Withdraw) and isinstance(e.wish, Avoid | AvoidText)
+        ]
+        if not events:
+            return False
+    if not events and clause.intent is Intent.WITHDRAW and not clause.of(Values):
+        events = _unnamed(draft, clause, dismisses)
+    if not events and context.asked:
+        events = [NoPreference(context.asked)]
+    draft.events += events
+    return True
+
+
+def read_restart(draft: Draft) -> None:
+    """Dislikes stay: only a new conversation forgets them."""
+    state = draft.message.context.state
+    draft.events += [Withdraw(w) for w in state.wishes if not isinstance(w, Avoid | AvoidText)]
+    draft.events += map(Unlike, state.liked)
 
 
 def withdrawals(clause: Clause) -> list[Event]:
@@ -43,51 +64,57 @@ def withdrawals(clause: Clause) -> list[Event]:
         for option in options
     }
     said = _stems(" ".join(clause.words))
-    gone: list[Wish] = [w for w in state.of(Avoid) if w.value in named]
-    gone += [w for w in state.of(Want) if named.intersection(w.options)]
+    subjects = _stems(" ".join(span.meaning.text for span in clause.of(Subject)))
     texts: tuple[Topic | AvoidText, ...] = (*state.of(Topic), *state.of(AvoidText))
-    subjects = {stem for span in clause.of(Subject) for stem in _stems(span.meaning.text)}
-    gone += [w for w in texts if _stems(w.text) <= said or _stems(w.text) & subjects]
-    columns = (
-        [] if named else [a.column for a in attributes_named(clause, "nouns", "asks") if a.column]
-    )
+    gone: list[Wish] = [avoid for avoid in state.of(Avoid) if avoid.value in named]
+    gone += [want for want in state.of(Want) if named.intersection(want.options)]
+    gone += [wish for wish in texts if _stems(wish.text) <= said or _stems(wish.text) & subjects]
+    spoken_of = [] if named else attributes_named(clause, "nouns", "asks")
+    columns = [attribute.column for attribute in spoken_of if attribute.column]
     columns += [span.meaning.range.column for span in clause.of(Limit)]
     columns += [span.meaning.column for span in clause.of(Degree)]
-    gone += [wish for wish in state.wishes if _limits(wish, columns)]
-    return [*map(Withdraw, gone), *map(NoPreference, columns)]
+    return [*map(Withdraw, gone), *_opened(state, columns)]
 
 
 def lifts_in_passing(clause: Clause) -> list[Event]:
     """ "Horror from any year", where a wish and a withdrawal share a clause."""
     message = clause.message
-    columns = [
-        column
-        for span in message.aspects.within(clause.start, clause.end)
-        if span.meaning.use == "nouns"
-        and (column := span.meaning.attribute.column)
-        and message.cue_until(
-            span.start - (message.word(span.start - 1) in ("the", "of")), "lifting"
-        )
-        and not message.word(span.end).startswith(("like", "with"))
-        and message.word(span.start) == singular(message.word(span.start))
-    ]
-    gone = [wish for wish in message.context.state.wishes if _limits(wish, columns)]
-    return [*map(Withdraw, gone), *map(NoPreference, columns)]
+    columns = []
+    for span in message.aspects.within(clause.start, clause.end):
+        before = span.start - (message.word(span.start - 1) in ("the", "of"))
+        # "Any colour" lifts a limit, while "any colours like this" asks for something.
+        single = message.word(span.end - 1) == singular(message.word(span.end - 1))
+        column = span.meaning.attribute.column
+        if (
+            column
+            and span.meaning.use == "nouns"
+            and single
+            and message.cue_until(before, "lifting")
+        ):
+            columns.append(column)
+    return _opened(message.context.state, columns)
 
 
-def only_dismisses(clause: Clause) -> bool:
-    """Whether a clause that matches no earlier wish still asks for nothing: "forget horror"."""
-    return (
-        not _DISMISSING.isdisjoint(clause.words)
-        or "not" in clause.words
-        and "mind" not in clause.words
-    )
+def _unnamed(draft: Draft, clause: Clause, dismisses: bool) -> list[Event]:
+    """What "drop that" drops: something named earlier in the message, or the last thing said."""
+    context = draft.message.context
+    for earlier in reversed(draft.clauses[: draft.clauses.index(clause)]):
+        if lifted := [event for event in withdrawals(earlier) if isinstance(event, Withdraw)]:
+            dropped = [event.wish for event in lifted]
+            draft.wishes = [
+                w for w in draft.wishes if w not in dropped and not isinstance(w, Topic)
+            ]
+            return list(lifted)
+    if context.action is Action.NO_MATCH and context.offer and len(draft.clauses) <= 2:
+        return list(context.offer.events)
+    alone = not any(other.mentions for other in draft.clauses)
+    return list(map(Withdraw, context.latest)) if dismisses and alone and not context.asked else []
 
 
-def _limits(wish: Wish, columns: list[str]) -> bool:
-    if isinstance(wish, Want):
-        return not wish.columns.isdisjoint(columns)
-    return isinstance(wish, Range | Order) and wish.column in columns
+def _opened(state: Preferences, columns: list[str]) -> list[Event]:
+    limits: list[Wish] = [want for want in state.of(Want) if not want.columns.isdisjoint(columns)]
+    limits += [w for w in state.wishes if isinstance(w, Range | Order) and w.column in columns]
+    return [*map(Withdraw, limits), *map(NoPreference, columns)]
 
 
 def _stems(text: str) -> set[str]:

@@ -8,6 +8,8 @@ from shelftalk.catalog.words import words
 from shelftalk.language.lexicon import Lexicon
 from shelftalk.language.meaning import Question
 from shelftalk.language.wording.terms import (
+    LEADS,
+    SELF_EVIDENT,
     extreme,
     figure,
     item_name,
@@ -17,12 +19,11 @@ from shelftalk.language.wording.terms import (
     phrase,
     sentence,
     shortened,
+    value_name,
 )
-from shelftalk.preferences import Order, Preferences, Range, Topic, Want, Wish
+from shelftalk.preferences import Order, Preferences, Range, Topic, Value, Want, Wish, columns_of
 from shelftalk.retrieval import Index
 
-_LEADS = {"director": "directed by", "cast": "with", "author": "by", "brand": "by", "artist": "by"}
-_SELF_EVIDENT = {"genre", "category", "colour", "material", "cuisine", "course", "diet", "tags"}
 _HEADLINE = (Measure.PRICE, Measure.RATING, Measure.MINUTES)
 _KEY_FACTS = 4
 _BLURB, _DESCRIPTION = 150, 600
@@ -30,7 +31,7 @@ _BLURB, _DESCRIPTION = 150, 600
 
 class Facts:
     def __init__(self, index: Index, lexicon: Lexicon) -> None:
-        self._index, self._catalog, self._lexicon = index, index.catalog, lexicon
+        self._index, self._catalog, self.lexicon = index, index.catalog, lexicon
 
     def line(self, row: int, state: Preferences) -> str:
         """An item's entry in a list: its name, then the facts that matter most to this user."""
@@ -90,7 +91,7 @@ class Facts:
             "price": "costs",
             "rating": "is rated",
         }
-        if verb := verbs.get(self._lexicon.kind_of(column) or ""):
+        if verb := verbs.get(self.lexicon.kind_of(column) or ""):
             return f"{name} {verb} {cell}."
         if catalog.number(Measure.YEAR) is catalog.numbers.get(column, column):
             return f"{catalog.titles[row]} is from {cell}."
@@ -128,7 +129,7 @@ class Facts:
         catalog = self._catalog
         passing = [row for row in rows if all(self._meets(row, test) for test in tests)]
         asked = joined(phrase(catalog, test) for test in tests)
-        columns = dict.fromkeys(column for test in tests for column in _columns(test))
+        columns = dict.fromkeys(column for test in tests for column in sorted(columns_of(test)))
         if len(rows) > 1 and passing:
             everyone = "All of them do: " if len(passing) == len(rows) else ""
             verb = "fits" if len(passing) == 1 else "fit"
@@ -170,7 +171,7 @@ class Facts:
                     fact = labelled_figure(number, number.values[row])
                     return f"from {fact}" if number.measure is Measure.YEAR else fact
             case Topic(text):
-                terms = [word for word in words(text) if word not in self._lexicon.chatter]
+                terms = [word for word in words(text) if word not in self.lexicon.chatter]
                 if found := [term for term in terms if row in self._index.mentioning(term)]:
                     return f"""mentions {joined(f'"{term}"' for term in found)}"""
         return None
@@ -181,7 +182,7 @@ class Facts:
             shared = [
                 name
                 for facet in catalog.facets.values()
-                if facet.people or self._lexicon.kind_of(facet.name) in (*_SELF_EVIDENT, "brand")
+                if facet.people or self.lexicon.kind_of(facet.name) in (*SELF_EVIDENT, "brand")
                 for name in facet.values_of(row)
                 if name in facet.values_of(liked)
             ]
@@ -191,7 +192,7 @@ class Facts:
     def _key_facts(self, row: int, state: Preferences, most: int = _KEY_FACTS) -> list[str]:
         catalog = self._catalog
         wanted = {option.name for want in state.of(Want) for option in want.options}
-        discussed = {column for wish in state.wishes for column in _columns(wish)}
+        discussed = {column for wish in state.wishes for column in columns_of(wish)}
         facts: list[tuple[bool, str]] = []
         for number in catalog.numbers.values():
             headline = number.measure in _HEADLINE and number is catalog.number(number.measure)
@@ -202,7 +203,7 @@ class Facts:
         described = []
         for facet in catalog.facets.values():
             names = sorted(facet.values_of(row), key=lambda name: name not in wanted)
-            minor = self._lexicon.kind_of(facet.name) == "language" and most == _KEY_FACTS
+            minor = self.lexicon.kind_of(facet.name) == "language" and most == _KEY_FACTS
             if names and (facet.name in discussed or not minor):
                 fact = self._facet_fact(facet, names[: 2 if facet.people else 4])
                 described.append((facet.name in discussed, fact))
@@ -211,13 +212,9 @@ class Facts:
         return [fact for vital, fact in (*described, *facts) if vital or fact in optional]
 
     def _facet_fact(self, facet: Facet, names: Sequence[str]) -> str:
-        kind = self._lexicon.kind_of(facet.name) or ""
-        if kind in _LEADS:
-            return f"{_LEADS[kind]} {joined(names)}"
-        return ", ".join(names) if kind in _SELF_EVIDENT else f"{facet.label}: {', '.join(names)}"
-
-
-def _columns(wish: Wish) -> list[str]:
-    if isinstance(wish, Want):
-        return sorted(wish.columns)
-    return [wish.column] if isinstance(wish, Range | Order) else []
+        kind = self.lexicon.kind_of(facet.name) or ""
+        if facet.flag:
+            return value_name(self._catalog, Value(facet.name, names[0]))
+        if kind in LEADS:
+            return f"{LEADS[kind]} {joined(names)}"
+        return ", ".join(names) if kind in SELF_EVIDENT else f"{facet.label}: {', '.join(names)}"

@@ -1,19 +1,26 @@
 """The sentences of a reply, varied from turn to turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Suggestion
-from shelftalk.language.lexicon import table
-from shelftalk.language.wording.terms import joined, phrase, phrases, with_article
-from shelftalk.preferences import Range, Want, Wish
+from shelftalk.language.lexicon import Lexicon, table
+from shelftalk.language.wording.terms import (
+    LEADS,
+    SELF_EVIDENT,
+    joined,
+    phrase,
+    phrases,
+    with_article,
+)
+from shelftalk.preferences import Range, Topic, Want, Wish
 
 
 class Speaker:
     """Words one reply. `turn` chooses among the ways to say a thing."""
 
-    def __init__(self, catalog: Catalog, turn: int) -> None:
-        self._catalog, self._turn = catalog, turn
+    def __init__(self, catalog: Catalog, lexicon: Lexicon, turn: int) -> None:
+        self._catalog, self._lexicon, self._turn = catalog, lexicon, turn
 
     def say(self, key: str, **fields: object) -> str:
         """The sentence filed under a key in replies.toml."""
@@ -22,8 +29,27 @@ class Speaker:
         template = ways[self._turn % len(ways)]
         return template.format(noun=noun, plural=plural, a_noun=with_article(noun), **fields)
 
-    def wishes(self, wishes: Iterable[Wish]) -> str:
-        return ", ".join(phrases(self._catalog, wishes))
+    def wishes(self, wishes: Sequence[Wish]) -> str:
+        """The items that meet some wishes: "comedy films with Tom Hanks, no horror"."""
+        catalog = self._catalog
+        before, heads, after = [], [], []
+        for want in (wish for wish in wishes if isinstance(wish, Want)):
+            text, facet = phrase(catalog, want), catalog.facets.get(want.options[0].column)
+            kind = self._lexicon.kind_of(want.options[0].column) or ""
+            if kind == "category" and text.endswith("s"):
+                heads.append(text)
+            elif facet is None or facet.flag or kind in SELF_EVIDENT:
+                before.append(text)
+            elif facet.people and len(want.columns) > 1:
+                after.append(f"involving {text}")
+            else:
+                after.append(f"{LEADS.get(kind, f'with {facet.label}')} {text}")
+        after += phrases(catalog, (wish for wish in wishes if isinstance(wish, Range)))
+        if topics := phrases(catalog, (wish for wish in wishes if isinstance(wish, Topic))):
+            after.append(f"matching {joined(topics)}")
+        rest = (wish for wish in wishes if not isinstance(wish, Want | Range | Topic))
+        items = " ".join([*before, *(heads or [catalog.plural]), *after])
+        return ", ".join([items, *phrases(catalog, rest)])
 
     def suggestions(self, options: Sequence[Want | Range]) -> tuple[Suggestion, ...]:
         return tuple(Suggestion(phrase(self._catalog, option), (option,)) for option in options)

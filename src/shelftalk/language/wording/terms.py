@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 from shelftalk.catalog import Catalog, Measure, Number
-from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Want, Wish
+from shelftalk.catalog.cells import is_yes
+from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Value, Want, Wish
 
 _EXTREMES = {
     Measure.YEAR: ("oldest", "newest"),
@@ -13,6 +14,19 @@ _EXTREMES = {
     Measure.MINUTES: ("shortest", "longest"),
     Measure.POPULARITY: ("least known", "most popular"),
 }
+
+
+LEADS = {
+    "director": "directed by",
+    "cast": "with",
+    "author": "by",
+    "brand": "by",
+    "artist": "by",
+    "ingredients": "with",
+}
+"""How a value is introduced, by the label in attributes.toml that its column answers to."""
+SELF_EVIDENT = {"genre", "category", "colour", "material", "cuisine", "course", "diet", "tags"}
+"""Columns whose values need no label."""
 
 
 def joined(parts: Iterable[str], conjunction: str = "and") -> str:
@@ -77,14 +91,23 @@ def extreme(catalog: Catalog, order: Order) -> str:
     return (pair or (f"lowest in {label}", f"highest in {label}"))[order.descending]
 
 
+def value_name(catalog: Catalog, value: Value) -> str:
+    """A yes/no column's value is said by the column's name: "vegan", "not vegan"."""
+    facet = catalog.facets.get(value.column)
+    if facet and facet.flag:
+        return facet.label if is_yes(value.name) else f"not {facet.label}"
+    return value.name
+
+
 def phrase(catalog: Catalog, wish: Wish) -> str:
     """A wish in a few words, to stand in a list of wishes."""
     match wish:
         case Want(options):
-            names = list(dict.fromkeys(option.name for option in options))
+            names = list(dict.fromkeys(value_name(catalog, option) for option in options))
             return joined([*names[:3], "the like"] if len(names) > 4 else names, "or")
         case Avoid(value):
-            return f"no {value.name}"
+            name = value_name(catalog, value)
+            return f"no {name}" if name == value.name else f"not {name}"
         case AvoidText(text):
             return f"no {text}" if text.endswith("s") else f'nothing with "{text}"'
         case Topic(text):
@@ -130,4 +153,6 @@ def _range_phrase(number: Number, limit: Range) -> str:
         span = f"under {high}" if limit.strict_high else f"up to {high}"
     if number.measure is Measure.RATING:
         return f"rated {span}"
-    return span if number.unit or number.measure is Measure.MINUTES else f"{number.label} {span}"
+    if number.unit or number.measure in (Measure.MINUTES, Measure.PRICE):
+        return span
+    return f"with {number.label} {span}"

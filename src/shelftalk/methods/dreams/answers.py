@@ -77,7 +77,7 @@ def explain(exchange: Exchange, rows: Sequence[int], trace: Trace | None = None)
 
 
 def recap(exchange: Exchange) -> Reply:
-    parts = [exchange.speaker.wishes(exchange.state.wishes)]
+    parts = [exchange.speaker.wishes(exchange.state.wishes)] if exchange.state.wishes else []
     if liked := exchange.index.rows_of(exchange.state.liked):
         parts.append(f"you liked {item_names(exchange.catalog, liked)}")
     if not any(parts):

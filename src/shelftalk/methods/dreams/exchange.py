@@ -40,7 +40,7 @@ class Exchange:
 
     @cached_property
     def speaker(self) -> Speaker:
-        return Speaker(self.catalog, self.context.turn + self.seed)
+        return Speaker(self.catalog, self.facts.lexicon, self.context.turn + self.seed)
 
     def reply(
         self,

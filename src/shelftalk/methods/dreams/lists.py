@@ -14,7 +14,7 @@ from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.retrieve import Retrieval, retrieve
 from shelftalk.methods.dreams.search import Decision, Situation, decide
-from shelftalk.preferences import Mark, Order, Preferences, Range, Topic, Want
+from shelftalk.preferences import Mark, Order, Preferences, Range, Topic, Want, columns_of
 
 _CANDIDATES = 500
 _WANTS_ITEMS = {
@@ -151,7 +151,10 @@ def _notes(exchange: Exchange) -> list[str]:
     if meaning.unrecorded:
         notes.append(speaker.say("unrecorded_ignored", labels=joined(meaning.unrecorded, "or")))
     dropped = [wish for wish in exchange.context.state.wishes if wish not in exchange.state.wishes]
-    if dropped and (not exchange.added or exchange.context.action is Action.NO_MATCH):
+    columns = {column for wish in exchange.added for column in columns_of(wish)}
+    # A wish that gave way to another on its own column needs no mention.
+    dropped = [w for w in dropped if not exchange.added or not columns_of(w) <= columns]
+    if dropped:
         notes.append(speaker.say("dropped", wishes=joined(phrases(exchange.catalog, dropped))))
     return notes
 
@@ -161,7 +164,7 @@ def _opening(exchange: Exchange, decision: Decision) -> str:
     before = exchange.context.state
     if decision.doubted:
         return speaker.say("list_doubted", value=decision.doubted.name)
-    wishes = speaker.wishes(state.wishes)
+    wishes = speaker.wishes(state.wishes) if state.wishes else ""
     unchanged = (state.wishes, state.liked) == (before.wishes, before.liked)
     if unchanged and exchange.context.listed and intent is not Intent.COMPLAIN:
         keys = {
@@ -173,7 +176,9 @@ def _opening(exchange: Exchange, decision: Decision) -> str:
     liked = exchange.index.rows_of(state.liked)[-3:]
     if liked and (state.liked != before.liked or not wishes):
         titles = joined(exchange.catalog.titles[row] for row in liked)
-        return speaker.say("list_similar", liked=titles, wishes=f" ({wishes})" if wishes else "")
+        return speaker.say(
+            "list_similar", liked=titles, wishes=f", and want {wishes}" * bool(wishes)
+        )
     if wishes:
         return speaker.say("list_wishes", wishes=wishes)
     ranked = exchange.catalog.number(Measure.POPULARITY) or exchange.catalog.number(Measure.RATING)

@@ -1,0 +1,57 @@
+"""Reading a clause that reacts to items or to the last reply."""
+
+from shelftalk.language.meaning import Intent
+from shelftalk.language.reading import wishes
+from shelftalk.language.reading.clauses import Clause
+from shelftalk.language.reading.critiques import degrees
+from shelftalk.language.reading.draft import Draft
+from shelftalk.language.reading.mentions import Limit, Stranger, Subject, Titles, Values
+from shelftalk.language.reading.polarity import is_negative
+from shelftalk.language.reading.references import named_rows, points_at_items, referred_rows
+from shelftalk.language.reading.withdrawals import withdrawals
+from shelftalk.preferences import Range, Topic, Want, Withdraw
+
+
+def read_acceptance(draft: Draft, clause: Clause) -> None:
+    draft.rows = referred_rows(clause, draft.named)
+    if len(draft.rows) == 1 or named_rows(clause):
+        draft.mark(draft.rows, "accepted")
+    elif strangers := clause.of(Stranger):
+        draft.unknown = strangers[0].meaning.name
+
+
+def read_verdict(draft: Draft, clause: Clause) -> None:
+    """The user has seen some items, or turns them down, perhaps with a reason."""
+    rows = [row for row, _ in named_rows(clause, whole_series=True)]
+    elsewhere = clause.of(Values, Stranger, Subject) and not points_at_items(clause)
+    if not rows and not elsewhere:
+        rows = list(referred_rows(clause, draft.named))
+    if clause.intent is Intent.REJECT or clause.has("blame"):
+        draft.mark(rows, "rejected")
+    elif not (clause.has("false_negation") and "not" in clause.words):
+        # Someone who opens with what they watched is giving an example of their taste.
+        example = clause.of(Titles) and not clause.message.context.listed
+        liked = clause.has("praise") or (example and "already" not in draft.message.words)
+        draft.mark(rows, "liked" if liked else "seen")
+    if clause.of(Values):
+        draft.wishes += wishes.avoids(clause)
+    draft.degrees += [degree for degree in degrees(clause) if degree.comparative]
+
+
+def read_complaint(draft: Draft, clause: Clause) -> None:
+    """ "Those are not comedies" asks for comedies; "I never said comedy" does not."""
+    quoting = not {"said", "told", "asked", "wanted"}.isdisjoint(clause.words)
+    values = {span.start for span in clause.of(Values)}
+    denied = "not" in clause.words[:3] or "never" in clause.words[:3]
+    if ("i" in clause.words[:2] and denied) or "who" in clause.words:
+        lifted = (event for event in withdrawals(clause) if isinstance(event, Withdraw))
+        draft.events += [e for e in lifted if isinstance(e.wish, Want | Range | Topic)]
+        return
+    if not clause.of(Values, Limit):
+        return
+    if not quoting:
+        # The complaint describes what was shown, so the wish is its opposite.
+        objects = not is_negative(clause) and points_at_items(clause)
+        clause.negated = values if objects else set()
+    draft.wishes += [*wishes.wants(clause), *wishes.ranges(clause), *wishes.avoids(clause)]
+    draft.wishing.append(clause)
