@@ -20,7 +20,7 @@ from rich.table import Table
 
 from shelftalk.app import open_catalog
 from shelftalk.datasets import starter_catalog
-from shelftalk.retrieval.encoder import _DEFAULT_SOURCES
+from shelftalk.retrieval.encoder import DEFAULT_SOURCES
 from shelftalk.retrieval.hub import MODEL_FILE, TOKENIZER_FILE, fetch
 
 TURN_LIMIT, START_LIMIT, MEGABYTE_LIMIT = 10, 3, 350
@@ -84,7 +84,7 @@ def run_chat(catalog: Path, conversations: list[list[str]]) -> Run:
 
 
 def run_floor(rows: int, conversations: list[list[str]]) -> Run:
-    folder = fetch(_DEFAULT_SOURCES)
+    folder = fetch(DEFAULT_SOURCES)
     floor = Child(HERE / "floor.py", folder / MODEL_FILE, folder / TOKENIZER_FILE, rows)
     floor.read()
     start = perf_counter() - floor.started

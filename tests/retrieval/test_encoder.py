@@ -70,3 +70,13 @@ def test_a_folder_must_hold_a_readable_model(tmp_path):
     (tmp_path / "model.onnx").write_text("rubbish")
     with pytest.raises(ShelftalkError, match="unreadable"):
         load_encoder(str(tmp_path))
+
+
+def test_an_interrupted_import_is_not_taken_for_a_broken_model(tmp_path, monkeypatch):
+    def interrupted(path):
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    (tmp_path / "model.onnx").touch()
+    monkeypatch.setattr("shelftalk.retrieval.encoder._open_tokenizer", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        load_encoder(str(tmp_path))

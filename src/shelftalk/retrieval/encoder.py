@@ -49,6 +49,8 @@ class OnnxEncoder:
             self._first_token_only = _pools_first_token(folder / POOLING_FILE)
         except Exception as error:
             # Both libraries raise bare exceptions.
+            if _was_interrupted(error):
+                raise KeyboardInterrupt from None
             raise ShelftalkError(f"the files in {folder} are unreadable: {error}") from error
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
@@ -118,6 +120,13 @@ def _open(name: str) -> OnnxEncoder:
     # A model that is replaced in its folder must not inherit the old one's cached vectors.
     version = digest(str(model.stat().st_size), str(model.stat().st_mtime_ns))[:8]
     return OnnxEncoder(f"{folder.resolve()}@{version}", folder)
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C during the import of a compiled module arrives wrapped in an ImportError."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _model_in(folder: Path) -> Path:
