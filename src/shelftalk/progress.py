@@ -3,14 +3,16 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from time import monotonic
 
 Advance = Callable[[int], None]
 
-_PLAIN_STEPS = 10
+_QUIET_SECONDS = 5
+_SECONDS_BETWEEN_LINES = 10
 
 
 def progress(label: str, total: int) -> AbstractContextManager[Advance]:
-    """Give a function to call with each amount done: a bar on a terminal, else a few lines."""
+    """Give a function to call with each amount done: a bar on a terminal, else rare lines."""
     return _bar(label, total) if sys.stderr.isatty() else _lines(label, total)
 
 
@@ -33,20 +35,13 @@ def _bar(label: str, total: int) -> Iterator[Advance]:
 
 @contextmanager
 def _lines(label: str, total: int) -> Iterator[Advance]:
-    done = 0
-
-    def report() -> None:
-        print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
-
-    def step() -> int:
-        return done * _PLAIN_STEPS // max(total, 1)
+    done, due = 0, monotonic() + _QUIET_SECONDS
 
     def advance(amount: int) -> None:
-        nonlocal done
-        before = step()
+        nonlocal done, due
         done += amount
-        if step() > before:
-            report()
+        if (now := monotonic()) >= due:
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+            due = now + _SECONDS_BETWEEN_LINES
 
-    report()
     yield advance

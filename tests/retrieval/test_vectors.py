@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -40,7 +42,8 @@ def test_an_edit_encodes_only_the_changed_rows():
     np.testing.assert_array_equal(after[1:], before)
 
 
-def test_an_interrupted_build_resumes_and_reports_on_stderr(capsys):
+def test_an_interrupted_build_resumes_and_reports_on_stderr(capsys, monkeypatch):
+    monkeypatch.setattr("shelftalk.progress.monotonic", count(step=60).__next__)
     catalog, first, second = things(range(600)), Counting(patience=1), Counting()
     with pytest.raises(KeyboardInterrupt):
         item_vectors(catalog, first)
