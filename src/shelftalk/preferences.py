@@ -62,7 +62,7 @@ class Range:
     strict_high: bool = False
     outside: bool = False
     relative: bool = False
-    """Worked out from a critique such as "cheaper", so any stated number overrides it."""
+    """Worked out from "cheaper" or "around", so any later limit overrides it."""
     kind: Literal["range"] = "range"
 
 
@@ -79,6 +79,8 @@ class AvoidText:
     """Items whose title, text or facets hold this phrase are excluded."""
 
     text: str
+    including: tuple[str, ...] = ()
+    """Further phrases that it covers, as "nuts" covers almonds."""
     kind: Literal["avoid_text"] = "avoid_text"
 
 
@@ -223,7 +225,7 @@ def _overrides(new: Wish, old: Wish) -> bool:
     match new, old:
         case (Want(options), Avoid(value)) | (Avoid(value), Want(options)):
             return value in options
-        case (Topic(one), AvoidText(other)) | (AvoidText(one), Topic(other)):
+        case (Topic(one) | AvoidText(one), Topic(other) | AvoidText(other)):
             return one.casefold() == other.casefold()
         case Order(), Order():
             return True
@@ -262,7 +264,7 @@ def _remainder(old: Wish, new: Wish) -> Wish | None:
         case Want(options), Avoid(value) if len(options) > 1:
             return Want(tuple(option for option in options if option != value))
         case Range(low=float() | int() as low, high=float() | int() as high), Range() as limit:
-            if old.outside or limit.outside:
+            if old.outside or limit.outside or old.relative:
                 return None
             if limit.low is None and limit.high is not None and limit.high > low:
                 return replace(old, high=None, strict_high=False)

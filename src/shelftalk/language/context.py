@@ -1,6 +1,6 @@
 """What a message may lean on: the last list, the last question, the item being discussed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Self
 
@@ -11,7 +11,7 @@ from shelftalk.preferences import Preferences, Wish
 
 @dataclass(frozen=True)
 class Context:
-    state: Preferences = Preferences()
+    state: Preferences = field(default_factory=Preferences)
     listed: tuple[int, ...] = ()
     """The rows of the last list, in the order shown; -1 for one that left the catalogue."""
     focus: tuple[int, ...] = ()

@@ -23,6 +23,8 @@ _MEASURED = {
     Measure.POPULARITY: "popularity",
 }
 
+_GROUPED = ("ingredients", "material", "category")
+
 AnyOf = tuple[Value, ...]
 
 
@@ -56,7 +58,8 @@ class Lexicon:
         self.shorthand: dict[str, str] = table("shorthand")
         self.cues = Phrases(self._cues())
         self.aspects = Phrases(self._aspects())
-        self.synonyms = Phrases(self._synonyms())
+        self._groups = _groups()
+        self.synonyms = Phrases([*self._synonyms(), *self._grouped()])
         """Each meaning lists choices of values, all of which must be met: a "rom com" has two."""
         tables = self.cues.vocabulary | self.aspects.vocabulary | self.synonyms.vocabulary
         self.vocabulary = self.chatter | tables
@@ -65,8 +68,9 @@ class Lexicon:
         """The label in attributes.toml that a column answers to."""
         return self._entries.get(column, {}).get("label")
 
-    def phrases_for(self, column: str, use: str) -> list[str]:
-        return list(self._entries.get(column, {}).get(use, ()))
+    def members(self, phrase: str) -> tuple[str, ...]:
+        """What a word such as "nuts" covers; nothing if it names no group."""
+        return self._groups.get(name_key(phrase), ((), ()))[1]
 
     def _columns(self) -> list[Facet | Number | Text]:
         catalog = self._catalog
@@ -131,6 +135,21 @@ class Lexicon:
                 parts = tuple(present[name] for name in blend["all"])
                 yield from ((phrase, parts) for phrase in blend["phrases"])
 
+    def _grouped(self) -> Iterator[tuple[str, tuple[AnyOf, ...]]]:
+        facets = self._catalog.facets
+        for names, members in dict.fromkeys(self._groups.values()):
+            keys = [name_key(member) for member in members]
+            matches = [
+                m for key in keys for m in (*self._names.values(key), *self._names.first_names(key))
+            ]
+            options = [
+                Value(m.column, facets[m.column].values[m.code])
+                for m in matches
+                if self.kind_of(m.column) in _GROUPED
+            ]
+            same_column = tuple(dict.fromkeys(o for o in options if o.column == options[0].column))
+            yield from ((name, (same_column,)) for name in names if same_column)
+
     def _values_named(self, names: list[str]) -> AnyOf:
         facets = self._catalog.facets
         found = (match for name in names for match in self._names.values(name_key(name)))
@@ -141,6 +160,18 @@ class Lexicon:
                 if match.whole and not facets[match.column].people
             )
         )
+
+
+def _groups() -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
+    """From the key of a group's name to all its names and members."""
+    groups: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+    for entry in table("synonyms")["group"]:
+        nested = (
+            member for name in entry.get("groups", ()) for member in groups[name_key(name)][1]
+        )
+        members = tuple(dict.fromkeys((*entry.get("members", ()), *nested)))
+        groups |= {name_key(name): (tuple(entry["names"]), members) for name in entry["names"]}
+    return groups
 
 
 def _stems(text: str) -> str:

@@ -61,7 +61,10 @@ def _is_foreign(message: Message, clauses: list[Clause]) -> bool:
         token
         for token in rest
         if not token.unknown
-        and (token.word in message.lexicon.vocabulary or english.count(token.word) >= english.RARE)
+        and (
+            token.word in message.lexicon.vocabulary
+            or english.count(token.word) >= english.COMMON // 3
+        )
     ]
     if any(ord(token.word[0]) > 0x24F for token in rest):
         return not plain and not names

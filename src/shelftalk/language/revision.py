@@ -7,8 +7,8 @@ A dislike goes only when the user asks for the very thing.
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from shelftalk.catalog import Catalog
 from shelftalk.catalog.words import name_key
-from shelftalk.dialogue import Action
 from shelftalk.language.context import Context
 from shelftalk.preferences import (
     AvoidText,
@@ -50,7 +50,9 @@ def revise(index: Index, context: Context, new: Sequence[Wish], manner: Manner) 
     ]
     if manner in (Manner.REPLACING, Manner.CORRECTING) and any(isinstance(w, Topic) for w in new):
         gone += [topic for topic in state.of(Topic) if topic not in new]
-    if manner is not Manner.ADDING and _main_facet(index) in _columns(gone):
+    if _columns(gone):
+        gone += [limit for limit in state.of(Range) if limit.relative and limit not in new]
+    if manner is not Manner.ADDING and main_facet(index.catalog) in _columns(gone):
         gone += _left_behind(index, state, new, gone)
     names = [name_key(option.name) for want in fresh for option in want.options]
     gone += [old for old in state.of(AvoidText) if any(name_key(old.text) in n for n in names)]
@@ -88,14 +90,21 @@ def _replaces(index: Index, context: Context, new: Want, old: Want, manner: Mann
         facets = index.catalog.facets
         people = all(c in facets and facets[c].people for c in new.columns | old.columns)
         return people and apart and manner is not Manner.UNMARKED
+    if manner is not Manner.CORRECTING and _is_diet(old):
+        return False
     if manner is Manner.CORRECTING:
         return old in context.latest or old.columns.isdisjoint(_columns(context.latest))
     return manner is Manner.REPLACING or not _has_match(index, context.state.after([new]))
 
 
-def _main_facet(index: Index) -> str | None:
-    """The column that says what kind of item it is: a genre or a category."""
-    return next((f.name for f in index.catalog.facets.values() if not f.people), None)
+def _is_diet(want: Want) -> bool:
+    """A diet is a need, so it outlasts a second diet and a change of subject."""
+    return any("diet" in column for column in want.columns)
+
+
+def main_facet(catalog: Catalog) -> str:
+    """The column that says what kind of item it is, such as genre or category; "" if none does."""
+    return next((facet.name for facet in catalog.facets.values() if not facet.people), "")
 
 
 def _columns(wishes: Sequence[Wish]) -> set[str]:
@@ -105,12 +114,12 @@ def _columns(wishes: Sequence[Wish]) -> set[str]:
 def _left_behind(
     index: Index, state: Preferences, new: Sequence[Wish], gone: list[Wish]
 ) -> list[Wish]:
-    """What belonged to the old subject: its topics, its critiques, and silk once it is tents."""
-    critiques = [limit for limit in state.of(Range) if limit.relative]
-    left: list[Wish] = [w for w in (*state.of(Topic), *state.of(Order), *critiques) if w not in new]
+    """What belonged to the old subject: its topics, its order, and silk once it is tents."""
+    steering: list[Wish] = [*state.of(Topic), *state.of(Order)]
+    left = [wish for wish in steering if wish not in new]
     subject = Preferences(tuple(wish for wish in new if isinstance(wish, Want)))
-    if not index.catalog.facets[_main_facet(index) or ""].multivalued:
-        others = (old for old in state.of(Want) if old not in gone and old not in new)
+    if not index.catalog.facets[main_facet(index.catalog)].multivalued:
+        others = (old for old in state.of(Want) if old not in (*gone, *new) and not _is_diet(old))
         left += [old for old in others if not _has_match(index, subject.after([old]))]
     return left
 
@@ -120,8 +129,7 @@ def _after_dead_end(
 ) -> list[Event]:
     """Someone who was told that nothing fits, and asks for something else, has moved on."""
     state = context.state.after(events)
-    stuck = context.action is Action.NO_MATCH and not _has_match(index, context.state)
-    if not stuck or not new or _has_match(index, state):
+    if not new or _has_match(index, context.state) or _has_match(index, state):
         return []
     open_to_drop = [w for w in state.wishes if isinstance(w, Want | Range) and w not in new]
     failed = [wish for wish in open_to_drop if wish in context.latest]

@@ -58,8 +58,8 @@ class Index:
                 return self._holding(map(self.having, options))
             case Avoid(value):
                 return ~self._holding([self.having(value)])
-            case AvoidText(text):
-                return ~self._holding([self.mentioning(text)])
+            case AvoidText(text, including):
+                return ~self._holding(map(self.mentioning, (text, *including)))
             case Range(column):
                 number = self.catalog.numbers.get(column)
                 return self._mask(False) if number is None else _within(number.values, wish)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TypeVar
+from itertools import pairwise, takewhile
+from typing import Any, TypeVar, overload
 
 from shelftalk.language.meaning import Intent
 from shelftalk.language.reading.mentions import Limit, Mention, Positions, Stranger, Titles, Values
@@ -11,6 +11,7 @@ from shelftalk.language.reading.message import Message
 from shelftalk.language.reading.phrases import Span
 
 M = TypeVar("M")
+N = TypeVar("N")
 
 _LIST_WORDS = {"and", "or", "nor", "the", "a", "an", "any", "either", "please", "stuff", "ones"}
 
@@ -43,10 +44,14 @@ class Clause:
             for cue in self.message.cues.within(self.start, self.end)
         )
 
-    def of(self, *kinds: type[M]) -> list[Span[M]]:
-        return [
-            Span(s.start, s.end, s.meaning) for s in self.mentions if isinstance(s.meaning, kinds)
-        ]
+    @overload
+    def of(self, kind: type[M], /) -> list[Span[M]]: ...
+    @overload
+    def of(self, kind: type[M], other: type[N], /) -> list[Span[M | N]]: ...
+    @overload
+    def of(self, *kinds: type[Mention]) -> list[Span[Mention]]: ...
+    def of(self, *kinds: type[Any]) -> list[Span[Any]]:
+        return [span for span in self.mentions if isinstance(span.meaning, kinds)]
 
     def pattern(self) -> str:
         """The clause with its names replaced by placeholders, as in the intent examples."""
@@ -103,14 +108,33 @@ def _cuts(message: Message, mentions: Sequence[Span[Mention]]) -> Iterator[int]:
             in_list = {at, at + 1} <= items or _list_goes_on(message, at, named)
             if not in_list:
                 yield at
-        elif at in named or _is_idiom(message, at):
+        elif at in named or _is_idiom(message, at) or excepts(message, at):
             continue
         elif message.cue_from(at, "boundary"):
             yield at
-        elif message.cue_from(at, "opener") and not message.cue_until(at, "joiner"):
+        elif message.cue_from(at, "opener") and not message.cue_until(at, "joiner", "unconcerned"):
             after_lead = message.word(at - 1) in ("so", "and", "but", "ok", "well", "because")
-            if not after_lead and not (token.word == "i" and at - 1 in named):
+            if (
+                not after_lead
+                and not _is_inverted(message, at)
+                and not (token.word == "i" and at - 1 in named)
+            ):
                 yield at
+
+
+def _is_inverted(message: Message, at: int) -> bool:
+    """Whether this is the verb of a question that is under way: "which brands do you have"."""
+    if message.word(at) not in ("do", "have", "can", "could"):
+        return False
+    earlier = takewhile(str.isalnum, reversed(message.words[max(at - 6, 0) : at]))
+    return any(word in ("what", "which", "how", "whose") for word in earlier)
+
+
+def excepts(message: Message, at: int) -> bool:
+    """Whether this is the "but" of "any colour but red"."""
+    named = any(span.meaning.use == "nouns" for span in message.aspects.ending(at))
+    general = message.word(at - 2) in ("any", "every") and (named or message.cue_until(at, "noun"))
+    return message.word(at) == "but" and bool(general) and message.is_content(at + 1)
 
 
 def _is_idiom(message: Message, at: int) -> bool:

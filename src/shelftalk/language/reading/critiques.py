@@ -60,12 +60,14 @@ def critique(
 def _beyond(
     number: Number, upward: bool, anchors: NDArray[np.float64], values: NDArray[np.float64]
 ) -> Range:
-    """Past all the anchors if enough items are, else past most of them."""
+    """Past all the anchors if enough items are, else past most of them, else past one."""
     sign = 1 if upward else -1
     furthest = float(anchors.max() if upward else anchors.min())
     enough = np.count_nonzero(sign * values > sign * furthest) >= _ENOUGH
     middle = float(np.quantile(anchors, 0.5, method="higher" if upward else "lower"))
     bound = furthest if enough else middle
+    if not np.any(sign * values > sign * bound):
+        bound = float(anchors.min() if upward else anchors.max())
     if upward:
         return Range(number.name, low=bound, strict_low=True, relative=True)
     return Range(number.name, high=bound, strict_high=True, relative=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from shelftalk.language.lexicon import Aspect
 from shelftalk.language.reading.mentions import Degree, Unrecorded
 from shelftalk.language.reading.message import Message, attributes
 from shelftalk.language.reading.numerals import cardinal
@@ -24,8 +25,16 @@ def find_degrees(message: Message) -> Iterator[Span[Degree | Unrecorded]]:
             continue
         if attribute.column and recorded:
             yield Span(span.start, span.end, Degree(attribute.column, use))
-        elif attribute.column is None and (use not in ("high", "low") or span.end > span.start + 1):
+        elif attribute.column is None and _is_unmistakable(message, span):
             yield Span(span.start, span.end, Unrecorded(attribute))
+
+
+def _is_unmistakable(message: Message, span: Span[Aspect]) -> bool:
+    """Whether a phrase can only mean an unrecorded number. "Light" may as well be a topic."""
+    parts = (part.meaning for part in message.aspects.within(span.start, span.end))
+    if any(part.use in _USES and part.attribute.column for part in parts):
+        return False
+    return span.meaning.use not in ("high", "low") or span.end > span.start + 1
 
 
 def _beside_name(message: Message, name: Span[object], column: str) -> Iterator[Span[Degree]]:

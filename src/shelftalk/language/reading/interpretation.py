@@ -14,7 +14,12 @@ from shelftalk.language.reading.questions import ASKING, read_options, read_ques
 from shelftalk.language.reading.reactions import read_acceptance, read_complaint, read_verdict
 from shelftalk.language.reading.references import named_rows
 from shelftalk.language.reading.requests import read_aside, read_request
-from shelftalk.language.reading.withdrawals import read_restart, read_withdrawal
+from shelftalk.language.reading.withdrawals import (
+    only_permits,
+    read_permission,
+    read_restart,
+    read_withdrawal,
+)
 from shelftalk.language.revision import Manner, revise
 from shelftalk.preferences import Event, Range, Want, Wish
 
@@ -40,6 +45,8 @@ def interpret(message: Message, clauses: list[Clause]) -> Meaning:
     count = next((s.meaning.items for c in reversed(clauses) for s in c.of(Count)), None)
     if count and intent not in (*ASKING, Intent.WISH, Intent.ACCEPT, Intent.OFFTOPIC):
         intent = Intent.MORE
+    if Intent.INTERVIEW in intents:
+        intent, count = Intent.INTERVIEW, None
     return Meaning(
         intent,
         tuple(_events(draft)),
@@ -54,6 +61,8 @@ def interpret(message: Message, clauses: list[Clause]) -> Meaning:
 
 def _read(draft: Draft, clause: Clause) -> None:
     match clause.intent:
+        case Intent.WISH | Intent.WITHDRAW if only_permits(clause):
+            read_permission(draft, clause)
         case Intent.WISH | Intent.AVOID | Intent.LIKE:
             read_request(draft, clause)
         case Intent.QUESTION | Intent.COMPARE | Intent.WHY:
@@ -120,8 +129,15 @@ def _manner(draft: Draft) -> Manner:
         return Manner.ADDING
     if any(map(_narrows, definite)):
         return Manner.NARROWING
-    turning = any(clause.has("replacing") for clause in draft.clauses) or message.word(0) == "no"
-    if turning or message.context.action is Action.CLOSE or any(c.has("request") for c in definite):
+    turning = any(clause.has("replacing") for clause in draft.clauses) or (
+        message.word(0) == "no"
+        and bool(message.word(1) in ",." or message.cue_from(1, "after_bare_no"))
+    )
+    if (
+        turning
+        or message.context.action is Action.CLOSE
+        or any(c.has("request", "noun") for c in definite)
+    ):
         return Manner.REPLACING
     return Manner.UNMARKED
 

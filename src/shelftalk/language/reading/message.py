@@ -57,6 +57,8 @@ class Knowledge:
         )
         if ranked and ranked[0][0] == 1:
             return ranked[0][-1]
+        if any(OSA.distance(word, name) == 1 for name in self.names.near_words(word)[:3]):
+            ranked = []
         return self.english.correction(word) or (ranked[0][-1] if ranked else None)
 
     def _begins_phrase(self, word: str, following: str) -> bool:

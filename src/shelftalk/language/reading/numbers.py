@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from shelftalk.catalog.columns import Measure, Number
+from shelftalk.dialogue import Action
 from shelftalk.language.lexicon import Attribute
 from shelftalk.language.reading.mentions import Count, Limit, Unrecorded
 from shelftalk.language.reading.message import Message, attributes
@@ -25,6 +26,8 @@ def find_numbers(message: Message) -> Iterator[Span[Limit | Count | Unrecorded]]
     while at < len(message):
         if longer := message.cue_from(at, "longer_list"):
             yield Span(at, longer.end, Count(_LONGER_LIST))
+        if several := _several(message, at):
+            yield several
         quantity = quantity_at(message, at)
         if quantity is None:
             at += 1
@@ -33,6 +36,21 @@ def find_numbers(message: Message) -> Iterator[Span[Limit | Count | Unrecorded]]
         if found:
             yield found
         at = quantity.end
+
+
+def _several(message: Message, at: int) -> Span[Count] | None:
+    if message.words[at : at + 3] == ["half", "a", "dozen"]:
+        return Span(at, at + 3, Count(6))
+    count = {"dozen": 12, "couple": 2}.get(message.word(at + 1))
+    counts = count == 12 or message.word(at + 2) in ("of", "more", ".", "please")
+    timed = message.word(at + 3) in ("years", "hours", "days", "weeks", "times")
+    if count and message.word(at) == "a" and counts and not timed:
+        return (
+            None
+            if message.word(at - 1) in ("half", "about", "for")
+            else Span(at, at + 2, Count(count))
+        )
+    return None
 
 
 def _count(message: Message, quantity: Quantity) -> Span[Count] | None:
@@ -107,6 +125,20 @@ def _limit(message: Message, quantity: Quantity) -> Span[Limit | Unrecorded] | N
     if attribute.column is None:
         return Span(start, end, Unrecorded(attribute))
     column = message.catalog.numbers[attribute.column]
+    earlier = [limit for limit in message.context.state.of(Range) if limit.column == column.name]
+    if (
+        relation is None
+        and earlier
+        and column.measure is not Measure.YEAR
+        and quantity.low == quantity.high
+    ):
+        relation = (
+            "at_most"
+            if earlier[-1].low is None
+            else "at_least"
+            if earlier[-1].high is None
+            else None
+        )
     for trailing in message.aspects.starting(end):
         if trailing.meaning.attribute == attribute and trailing.meaning.use in ("units", "nouns"):
             end = max(end, trailing.end)
@@ -139,15 +171,25 @@ def _attribute(
         return year
     context = message.context
     discussed = [context.asked, *(limit.column for limit in reversed(context.state.of(Range)))]
-    likely = [numbers[name] for name in discussed if name in numbers]
+    likely = [numbers[name] for name in discussed if name and name in numbers]
+    if quantity.low < quantity.high <= len(context.listed) and not relation:
+        # "Between 1 and 2" means places in the list.
+        return None
     if relation or quantity.low < quantity.high:
         likely += sorted(numbers.values(), key=lambda column: column.measure is not Measure.PRICE)
-    elif not message.has_cue(0, len(message), "replacing") and context.asked not in numbers:
+    elif context.asked not in numbers and not _adjusts(message, quantity):
         return None
     for column in likely:
         if column.measure not in (Measure.YEAR, Measure.POPULARITY) and _is_near(column, quantity):
             return Attribute(column.label, column.name)
     return None
+
+
+def _adjusts(message: Message, quantity: Quantity) -> bool:
+    """Whether a bare number moves an earlier limit: "make it 80", "raise that to 80"."""
+    stuck = message.context.action is Action.NO_MATCH
+    turning = message.has_cue(0, len(message), "replacing", "correcting")
+    return stuck or turning or message.word(quantity.start - 1) == "to"
 
 
 def _attributes_near(message: Message, start: int, figure: int, end: int) -> list[Attribute]:
@@ -184,5 +226,5 @@ def _range(column: Number, quantity: Quantity, relation: str | None) -> Range:
             return Range(name, low=high if quantity.period else low, strict_low=True)
         case "around" if low == high:
             slack = {Measure.YEAR: 3, Measure.RATING: low / 20}.get(column.measure, low / 5)
-            return Range(name, round(low - slack, 2), round(high + slack, 2))
+            return Range(name, round(low - slack, 2), round(high + slack, 2), relative=True)
     return Range(name, low, high)

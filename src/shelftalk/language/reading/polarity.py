@@ -6,7 +6,7 @@ a dislike ("wool makes me itch"); the classifier decides that, and `negate_whole
 
 from collections.abc import Sequence
 
-from shelftalk.language.reading.clauses import Clause
+from shelftalk.language.reading.clauses import Clause, excepts
 from shelftalk.language.reading.mentions import (
     Count,
     Degree,
@@ -35,7 +35,8 @@ def mark_negated(clauses: Sequence[Clause]) -> None:
         _negate_backward(clause)
         if position and _rejects_previous(clause, negations):
             previous = clauses[position - 1]
-            previous.negated.update(span.start for span in previous.of(Values, Subject)[-1:])
+            spoken_of = [*previous.of(Subject), *previous.of(Values)]
+            previous.negated.update(span.start for span in spoken_of[-1:])
     if len(clauses) == 1 and _extends_last_dislike(clauses[0]):
         negate_whole(clauses[0])
 
@@ -58,7 +59,11 @@ def _negations(clause: Clause) -> list[Span[str]]:
     idioms = [cue for cue in cues if cue.meaning == "false_negation"]
     spent = {at for span in (*named, *idioms) for at in range(span.start, span.end)}
     starts = {span.start for span in clause.mentions}
-    found = []
+    found = [
+        Span(at, at + 1, "negation")
+        for at in range(clause.start, clause.end)
+        if excepts(message, at) and not message.cue_until(at + 1, "negation")
+    ]
     for cue in cues:
         if cue.meaning != "negation" or not spent.isdisjoint(range(cue.start, cue.end)):
             continue
@@ -67,7 +72,7 @@ def _negations(clause: Clause) -> list[Span[str]]:
         if cue.end in starts or not (answer or phrase in _WEAK):
             spent.update(range(cue.start, cue.end))
             found.append(cue)
-    return found
+    return sorted(found, key=lambda cue: cue.start)
 
 
 def _phrase(clause: Clause, span: Span[object]) -> str:

@@ -32,7 +32,7 @@ def _by_order(message: Message, at: int, follows: bool) -> _Places | None:
     several = cardinal(after) or 0
     if word in ("first", "last") and 1 < several <= size and not message.is_content(at + 2):
         return at + 2, range(several) if word == "first" else range(size - several, size)
-    if after == "one" or message.cue_from(at + 1, "noun", "item"):
+    if after == "one" or message.cue_from(at + 1, "noun", "item") or after == "pair":
         return at + 2, range(place - 1, place)
     if message.is_content(at + 1):
         # "The second jacket" names what is listed; "the second world war" does not.

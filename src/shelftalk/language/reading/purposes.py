@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from shelftalk.language.meaning import Intent
+from shelftalk.language.reading import shapes
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.intents import IntentClassifier
 from shelftalk.language.reading.mentions import (
@@ -16,109 +17,156 @@ from shelftalk.language.reading.mentions import (
     Values,
 )
 from shelftalk.language.reading.polarity import is_negative, negate_whole
+from shelftalk.language.reading.questions import attributes_named
 from shelftalk.language.reading.references import names_items, points_at_items
 
 _MOST_CLAUSES = 16
 """Later clauses are read as wishes, which bounds the time that a message can take."""
 _CONTENTLESS = {
-    Intent.YES, Intent.NO, Intent.GREET, Intent.THANKS, Intent.BYE, Intent.RECAP, Intent.REPEAT,
-    Intent.INTERVIEW, Intent.SURPRISE, Intent.MORE, Intent.INDIFFERENT, Intent.RESTART,
+    Intent.YES, Intent.NO, Intent.GREET, Intent.THANKS, Intent.BYE, Intent.RECAP, Intent.INTERVIEW,
+    Intent.SURPRISE, Intent.MORE, Intent.INDIFFERENT, Intent.RESTART,
 }  # fmt: skip
 _ABOUT_ITEMS = {Intent.QUESTION, Intent.COMPARE, Intent.ACCEPT, Intent.REJECT, Intent.SEEN}
-_ASKING = {
-    "is", "are", "was", "were", "does", "do", "did", "has", "have", "can", "which", "what", "who",
-    "how", "will", "would", "when", "where", "any", "tell",
-}  # fmt: skip
 
 
 def assign_intents(clauses: Sequence[Clause], classifier: IntentClassifier) -> None:
     judged = clauses[:_MOST_CLAUSES]
     scored = classifier.scores([clause.pattern() for clause in judged])
-    for clause, scores in zip(judged, scored, strict=True):
-        totals = {
-            intent: score + _support(clause, intent, alone=len(clauses) == 1)
-            for intent, score in scores.items()
-            if _is_possible(clause, intent)
-        }
-        clause.intent = _evident(clause) or max(totals, key=totals.__getitem__)
+    for previous, clause, scores in zip([None, *judged], judged, scored, strict=False):
+        reading = _Reading(clause, alone=len(clauses) == 1)
+        totals = {i: score + reading.support(i) for i, score in scores.items() if reading.allows(i)}
+        clause.intent = reading.evident() or max(totals, key=totals.__getitem__)
+        if previous and previous.intent is Intent.SEEN and shapes.is_exception(clause):
+            clause.intent = Intent.ASIDE
+    # In "my laptop died and I need a new one", the bad news is the reason for the wish.
+    replaces = any(
+        shapes.asks_for(clause) and "one" in clause.words and not clause.mentions
+        for clause in judged
+    )
+    for clause in judged:
         if clause.intent is Intent.AVOID and not clause.negated:
-            negate_whole(clause)
+            if replaces:
+                clause.intent = Intent.ASIDE
+            else:
+                negate_whole(clause)
 
 
-def _evident(clause: Clause) -> Intent | None:
-    """The intents that a cue settles by itself."""
-    if clause.has("new_subject"):
-        return Intent.RESTART
-    if clause.has("similar") and clause.of(Titles, Positions) and not clause.negated:
-        return Intent.LIKE
-    return None
+class _Reading:
+    """What is known about a clause that the classifier, which sees only its words, cannot know."""
 
+    def __init__(self, clause: Clause, alone: bool) -> None:
+        self.clause, self.alone, self.context = clause, alone, clause.message.context
+        self.limits = bool(clause.of(Values, Limit, Degree))
+        self.subjects = bool(clause.of(Subject))
+        self.named = names_items(clause)
+        self.about_items = self.named or points_at_items(clause)
+        self.negative = is_negative(clause)
+        self.attribute = bool(attributes_named(clause, "nouns", "asks"))
 
-def _is_possible(clause: Clause, intent: Intent) -> bool:
-    limits = clause.of(Values, Limit, Degree)
-    named = names_items(clause)
-    if intent in _CONTENTLESS:
-        return not limits and not (named and (intent is not Intent.REPEAT or clause.of(Titles)))
-    match intent:
-        case Intent.OFFTOPIC | Intent.HELP:
-            personal = "you" in clause.words and not clause.has("request", "order")
-            chatty = personal or (intent is Intent.OFFTOPIC and bool(clause.of(Subject)))
-            return not named and not clause.of(Limit) and (not limits or chatty)
-        case Intent.WITHDRAW:
-            return not named
-        case Intent.AVOID:
-            contrary = clause.has("false_negation") and not clause.negated
-            return bool(clause.of(Values, Subject, Stranger)) and not contrary
-        case Intent.OPTIONS:
-            counting = "how many" in " ".join(clause.words)
-            other = {"else", "more", "same", "other"} & set(clause.words)
-            return counting or not (
-                clause.of(Subject, Stranger, Degree)
-                or named
-                or (other and "what" not in clause.words)
-                or "else" in other
-            )
-    if intent in _ABOUT_ITEMS and not named and not points_at_items(clause):
-        return _could_mean_focus(clause, intent, bool(limits))
-    if intent in (Intent.QUESTION, Intent.COMPARE) and limits:
-        return clause.is_question or not _ASKING.isdisjoint(clause.words[:3])
-    return True
+    def evident(self) -> Intent | None:
+        """The intents that a cue or the sentence's shape settles by itself."""
+        clause = self.clause
+        if clause.has("new_subject"):
+            return Intent.RESTART
+        if clause.has("similar") and clause.of(Titles, Positions) and not clause.negated:
+            return Intent.LIKE
+        if clause.has("interview") and not self.negative:
+            return Intent.INTERVIEW
+        if shapes.asks_whether(clause):
+            return Intent.QUESTION
+        if (
+            clause.has("unseen")
+            and self.about_items
+            and clause.words[0] in ("i", "have", "never", "not")
+        ):
+            return Intent.QUESTION if self.alone else Intent.ASIDE
+        if clause.has("unconcerned") and self.attribute and not self.named and not self.limits:
+            return Intent.WITHDRAW
+        return Intent.COMPLAIN if shapes.describes_shown(clause) else None
 
-
-def _could_mean_focus(clause: Clause, intent: Intent, has_limits: bool) -> bool:
-    """Whether a clause that points at no item can still be about those last shown."""
-    if not clause.message.context.focus:
-        return not has_limits and intent in (Intent.QUESTION, Intent.SEEN)
-    if not has_limits or intent is Intent.SEEN:
+    def allows(self, intent: Intent) -> bool:
+        clause, words = self.clause, self.clause.words
+        if intent in _CONTENTLESS:
+            return not (self.limits or self.named or shapes.borrows(clause))
+        if intent in _ABOUT_ITEMS:
+            return self._allows_about_items(intent)
+        match intent:
+            case Intent.REPEAT:
+                return clause.has("recalling") and not (self.limits or clause.of(Titles))
+            case Intent.OFFTOPIC | Intent.HELP:
+                personal = "you" in words and not clause.has("request", "order")
+                chatty = personal or (intent is Intent.OFFTOPIC and self.subjects)
+                return not (self.named or clause.of(Limit)) and (chatty or not self.limits)
+            case Intent.WITHDRAW:
+                moves_limit = clause.of(Limit) and "to" in words and "not" not in words
+                return not (self.named or moves_limit or shapes.borrows(clause))
+            case Intent.AVOID:
+                contrary = clause.has("false_negation") or (
+                    shapes.asks_for(clause) and not self.negative
+                )
+                return bool(clause.of(Values, Subject, Stranger)) and bool(
+                    clause.negated or not contrary
+                )
+            case Intent.OPTIONS:
+                specific = (
+                    self.named or clause.of(Subject, Stranger, Degree) or shapes.borrows(clause)
+                )
+                return "many" in words or not (specific or "else" in words)
         return True
-    if intent is Intent.COMPARE:
-        return "which" in clause.words[:3] or (clause.words[0] == "and" and "the" in clause.words)
-    return intent is Intent.ACCEPT and "the" in clause.words
 
+    def _allows_about_items(self, intent: Intent) -> bool:
+        clause, words = self.clause, self.clause.words
+        if intent in (Intent.QUESTION, Intent.COMPARE):
+            if not shapes.could_be_question(clause):
+                return False
+            if words[:2] in (["is", "it"], ["are", "they"], ["is", "that"]):
+                return True
+        if intent is Intent.REJECT and clause.has("order") and not self.negative:
+            return False
+        if intent is Intent.SEEN and "you" in words and "i" not in words:
+            return False
+        if self.about_items:
+            return True
+        if not self.context.focus:
+            return not self.limits and intent in (Intent.QUESTION, Intent.SEEN)
+        if not self.limits or intent is Intent.SEEN:
+            return True
+        if intent is Intent.COMPARE:
+            return "which" in words[:3] or (words[0] == "and" and "the" in words)
+        return intent is Intent.ACCEPT and "the" in words
 
-def _support(clause: Clause, intent: Intent, alone: bool) -> float:
-    """Evidence that the classifier cannot see, as it reads a clause out of context."""
-    context = clause.message.context
-    about_items = names_items(clause) or points_at_items(clause)
-    match intent:
-        case Intent.WISH:
-            bare = alone and clause.of(Subject) and len(clause.words) <= 3
-            stated = clause.of(Values, Limit, Degree) and not about_items
-            described = clause.has("subject_lead") and clause.of(Subject) and not about_items
-            return 0.15 * bool(bare or stated or described)
-        case Intent.AVOID:
-            # Mistaking a wish for a dislike is the worse error, so it takes a clear margin.
-            return 0.15 if is_negative(clause) else 0.0
-        case Intent.MORE:
-            return 0.15 * bool(clause.of(Count)) - 0.2 * (not context.listed)
-        case Intent.INDIFFERENT:
-            return 0.1 * bool(context.asked)
-        case Intent.WITHDRAW:
-            return 0.1 * clause.has("lifting") - 0.2 * (not context.state.wishes)
-        case Intent.OFFTOPIC:
-            return -0.2 * clause.has("noun")
-        case Intent.WHY if "why" in clause.words[:3] and "not" not in clause.words:
-            return 0.2
-    if intent in _ABOUT_ITEMS or intent in (Intent.WHY, Intent.COMPLAIN, Intent.REPEAT):
-        return -0.2 * (not context.focus and not about_items)
-    return 0.0
+    def support(self, intent: Intent) -> float:
+        """A small push for or against an intent, on the scale of the classifier's scores."""
+        clause, context = self.clause, self.context
+        match intent:
+            case Intent.WISH if shapes.is_general_request(clause):
+                return -0.15
+            case Intent.WISH:
+                bare = self.alone and self.subjects and shapes.is_fragment(clause)
+                stated = self.limits or (self.subjects and clause.has("subject_lead"))
+                return 0.2 * bare + 0.15 * (stated and not self.about_items)
+            case Intent.AVOID:
+                # Taking a wish for a dislike is the worse error, so it needs a margin.
+                return 0.2 if self.negative else -0.05
+            case Intent.MORE:
+                return 0.15 * bool(clause.of(Count)) - 0.2 * (not context.listed)
+            case Intent.ACCEPT if clause.words[0] in ("sounds", "looks") and not self.negative:
+                return 0.4 * (not clause.mentions and bool(context.focus))
+            case Intent.INDIFFERENT:
+                return 0.1 * bool(context.asked)
+            case Intent.WITHDRAW:
+                return 0.1 * clause.has("lifting") - 0.2 * (not context.state.wishes)
+            case Intent.OFFTOPIC:
+                return -0.2 * clause.has("noun")
+            case Intent.WHY if "why" in clause.words[:3] and "not" not in clause.words:
+                return 0.2
+            case Intent.QUESTION if self.subjects and not self.about_items:
+                return -0.1 if self.attribute else -0.25
+            case Intent.QUESTION if shapes.asks_for_items(clause) and not self.attribute:
+                return -0.2
+        needs_items = intent in _ABOUT_ITEMS or intent in (
+            Intent.WHY,
+            Intent.COMPLAIN,
+            Intent.REPEAT,
+        )
+        return -0.2 * (needs_items and not (context.focus or self.about_items))

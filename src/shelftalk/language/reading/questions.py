@@ -57,7 +57,10 @@ def attributes_named(clause: Clause, *uses: str) -> list[Attribute]:
     phrases = [s for s in message.aspects.within(clause.start, clause.end) if s.meaning.use in uses]
     found: dict[int, Attribute] = {}
     for span in sorted(phrases, key=lambda span: span.start - span.end):
-        idiom = message.words[span.end - 2 : span.end] == ["of", "course"]
+        idiom = any(
+            cue.meaning == "general" and cue.end - cue.start > span.end - span.start
+            for cue in (*message.cues.starting(span.start), *message.cues.ending(span.end))
+        )
         if spent.isdisjoint(range(span.start, span.end)) and not idiom:
             spent.update(range(span.start, span.end))
             same = [
@@ -91,27 +94,47 @@ def _question(clause: Clause) -> tuple[Question, list[str]]:
         # "Tell me about the cast" is about the cast.
         general = catalog.description.name if catalog.description else None
         asked = [a for a in asked if a.label != "description" and (a.column or "") != general]
-    if not (asked or degrees or tests):
-        asked = _implied(clause)
+    # "Who made it" asks for whichever maker this catalogue records.
+    any_maker = clause.words[:2] == ["who", "made"] and not any(a.column for a in asked)
+    if any_maker or not (asked or degrees or tests):
+        asked = _implied(clause) or asked
     columns = [*(a.column for a in asked if a.column), *(degree.column for degree in degrees)]
     unrecorded = [a.label for a in asked if a.column is None]
     if "tell" in clause.words and catalog.description and columns == [catalog.description.name]:
         columns = []
     if "tell" in clause.words and unrecorded == ["description"]:
         unrecorded = []
+    if (
+        not (columns or unrecorded or tests)
+        and clause.words[0] in ("how", "where")
+        and "about" not in clause.words
+    ):
+        unrecorded = ["that"]
+    if (
+        tests
+        and {"ok", "okay", "suitable", "appropriate", "safe"} & set(clause.words)
+        and {"kids", "children"} & set(clause.words)
+    ):
+        unrecorded.append("age rating")
     ranking = (d for d in degrees if d.use not in ("high", "low") or "which" in clause.words)
     extreme = next((Order(degree.column, degree.upward) for degree in ranking), None)
     return Question(tuple(dict.fromkeys(columns)), tests, extreme), unrecorded
 
 
 def _implied(clause: Clause) -> list[Attribute]:
-    """What a bare "when", "who" or "about" asks for."""
+    """What a bare "when" or "who", or a last word such as "rated" or "about", asks for."""
     catalog = clause.message.catalog
     if "when" in clause.words:
         year = catalog.number(Measure.YEAR)
         return [Attribute("year", year.name if year else None)]
     if "who" in clause.words:
         return [Attribute(f.label, f.name) for f in catalog.facets.values() if f.people]
+    if leads := [
+        a
+        for a in attributes(clause.message.aspects.ending(clause.end), "leads")
+        if a.column in catalog.numbers
+    ]:
+        return leads[:1]
     if clause.words[-1] == "about":
         return [Attribute("description", catalog.description.name if catalog.description else None)]
     return []

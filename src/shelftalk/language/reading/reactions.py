@@ -22,13 +22,21 @@ def read_acceptance(draft: Draft, clause: Clause) -> None:
 
 def read_verdict(draft: Draft, clause: Clause) -> None:
     """The user has seen some items, or turns them down, perhaps with a reason."""
-    rows = [row for row, _ in named_rows(clause, whole_series=True)]
+    named = named_rows(clause, whole_series=True)
+    rows = [row for row, _ in named]
+    if (
+        clause.has("plural_pronoun")
+        and named
+        and all(excepted for _, excepted in named)
+        and clause.intent is Intent.SEEN
+    ):
+        rows = [row for row in clause.message.context.present if row not in rows]
     elsewhere = clause.of(Values, Stranger, Subject) and not points_at_items(clause)
     if not rows and not elsewhere:
         rows = list(referred_rows(clause, draft.named))
     if clause.intent is Intent.REJECT or clause.has("blame"):
         draft.mark(rows, "rejected")
-    elif not (clause.has("false_negation") and "not" in clause.words):
+    elif not clause.has("unseen"):
         # Someone who opens with what they watched is giving an example of their taste.
         example = clause.of(Titles) and not clause.message.context.listed
         liked = clause.has("praise") or (example and "already" not in draft.message.words)
@@ -41,7 +49,6 @@ def read_verdict(draft: Draft, clause: Clause) -> None:
 def read_complaint(draft: Draft, clause: Clause) -> None:
     """ "Those are not comedies" asks for comedies; "I never said comedy" does not."""
     quoting = not {"said", "told", "asked", "wanted"}.isdisjoint(clause.words)
-    values = {span.start for span in clause.of(Values)}
     denied = "not" in clause.words[:3] or "never" in clause.words[:3]
     if ("i" in clause.words[:2] and denied) or "who" in clause.words:
         lifted = (event for event in withdrawals(clause) if isinstance(event, Withdraw))
@@ -51,7 +58,15 @@ def read_complaint(draft: Draft, clause: Clause) -> None:
         return
     if not quoting:
         # The complaint describes what was shown, so the wish is its opposite.
-        objects = not is_negative(clause) and points_at_items(clause)
-        clause.negated = values if objects else set()
+        if is_negative(clause):
+            clause.negated = set()
+        elif "want" not in clause.words:
+            state = draft.message.context.state
+            wanted = {option for want in state.of(Want) for option in want.options}
+            clause.negated = {
+                s.start for s in clause.of(Values) if wanted.isdisjoint(s.meaning.choices[0])
+            }
+            draft.wishes += wishes.avoids(clause)
+            return
     draft.wishes += [*wishes.wants(clause), *wishes.ranges(clause), *wishes.avoids(clause)]
     draft.wishing.append(clause)

@@ -19,12 +19,13 @@ from shelftalk.language.reading.polarity import is_negative
 from shelftalk.language.reading.questions import attributes_named
 from shelftalk.language.reading.references import named_rows, points_at_items, referred_rows
 from shelftalk.language.reading.withdrawals import lifts_in_passing
-from shelftalk.preferences import Range, Topic, Unlike, Want
+from shelftalk.language.revision import main_facet
+from shelftalk.preferences import Range, Topic, Unlike, Want, Withdraw
 
 _NEAR_ENOUGH = 0.45
 """A cosine at which some item is about a word, although none has the word itself."""
-_RELATED = 0.35
-_TOO_GENERAL = ("description", "category", "genre")
+_RELATED = 0.3
+_TOO_GENERAL = ("description", "category", "genre", "tags")
 """Nobody needs telling that these are not recorded: their words are used as topics."""
 
 
@@ -58,7 +59,8 @@ def read_aside(draft: Draft, clause: Clause) -> None:
         found += [
             n for n in needs if n.text and message.knowledge.index.closeness(n.text) > _RELATED
         ]
-    liked = [row for row, unwanted in named_rows(clause) if clause.of(Titles) and not unwanted]
+    examples = named_rows(clause) if clause.of(Titles) and not clause.has("unseen") else []
+    liked = [row for row, unwanted in examples if not unwanted]
     draft.wishes += found
     draft.mark(liked, "liked")
     if found or liked:
@@ -74,18 +76,37 @@ def _read_subjects(draft: Draft, clause: Clause) -> None:
         "request", "noun", "subject_lead", "narrowing", "similar"
     )
     in_passing &= any(other.of(Values, Titles) for other in draft.clauses)
+    alone = sum(len(other.mentions) for other in draft.clauses) == 1
     for span in clause.of(Stranger, Subject):
         if span.start in clause.negated:
             continue
         match span.meaning:
-            case Stranger(name, announced) if announced or not in_passing:
+            case Stranger(name, announced=True):
                 draft.unknown = draft.unknown or name
+            case Stranger(name) if not in_passing:
+                if alone or (index.catalog.number(Measure.PRICE) and span.end == clause.end):
+                    draft.unknown = draft.unknown or name
+                else:
+                    draft.wishes.append(Topic(name))
             case Subject(text) if in_passing and not len(index.mentioning(text)):
                 continue
             case Subject(text, thing=True) if _is_absent(text, clause):
                 draft.unknown = draft.unknown or text
-            case Subject(text):
+            case Subject(text, thing):
                 draft.wishes.append(Topic(text))
+                if thing and clause.has("request"):
+                    draft.events += _other_kinds(clause, text)
+
+
+def _other_kinds(clause: Clause, thing: str) -> list[Withdraw]:
+    """Asking for "a scarf" ends the wish for dresses, even where scarves are no category."""
+    index, state = clause.message.knowledge.index, clause.message.context.state
+    kinds = index.catalog.facets.get(main_facet(index.catalog))
+    rows = index.mentioning(thing.split()[-1])
+    if kinds is None or kinds.multivalued or not len(rows):
+        return []
+    wants = (want for want in state.of(Want) if kinds.name in want.columns)
+    return [Withdraw(want) for want in wants if not index.meeting(want)[rows].any()]
 
 
 def _is_absent(text: str, clause: Clause) -> bool:
@@ -111,7 +132,7 @@ def _note_unrecorded(draft: Draft, clause: Clause) -> None:
 def _read_items(draft: Draft, clause: Clause) -> None:
     """Items named in a wish are liked, unless the wish is for the item itself or its series."""
     message = draft.message
-    likening = clause.has("similar", "praise")
+    likening = clause.has("similar", "praise") or clause.words[0] == "like"
     series = [s for s in clause.of(Titles) if s.meaning.series and s.start not in clause.negated]
     if series and not likening:
         draft.wishes += [Topic(message.typed(span.start, span.end)) for span in series]

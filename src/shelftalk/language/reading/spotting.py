@@ -17,7 +17,7 @@ from shelftalk.language.reading.message import Message
 from shelftalk.language.reading.numbers import find_numbers
 from shelftalk.language.reading.phrases import Span
 from shelftalk.language.reading.positions import find_positions
-from shelftalk.language.reading.titles import find_titles
+from shelftalk.language.reading.titles import find_titles, is_title_led
 from shelftalk.language.reading.values import find_values
 
 _PRECEDENCE: list[type] = [Positions, Values, Limit, Count, Degree, Titles, Unrecorded]
@@ -75,7 +75,7 @@ def _is_plainly_title(message: Message, span: Span[Mention]) -> bool:
     shown = span.meaning.rows[0] in (*message.context.listed, *message.context.focus)
     indefinite = {tokens[0].word, message.word(span.start - 1)} & {"a", "an", "any", "some"}
     capitals = sum(token.capital for token in tokens)
-    if message.cue_until(span.start, "title_lead") and not message.cue_until(span.start, "noun"):
+    if is_title_led(message, span.start):
         return capitals > 0 or not (indefinite or message.word(span.start - 1) == "than")
     return (shown and len(tokens) > 1 and not indefinite) or capitals > 1
 
@@ -93,7 +93,7 @@ def _belongs_to_subject(message: Message, span: Span[Mention], taken: set[int]) 
         attached = message.is_content(span.end) and span.end not in taken
         if attached and not message.cue_from(span.end, "noun", "general"):
             pair = message.typed(span.start, span.end + 1)
-            if len(message.knowledge.index.mentioning(pair)):
+            if isinstance(meaning, Unrecorded) or len(message.knowledge.index.mentioning(pair)):
                 return True
     stretch = next((s for s in subject_stretches(message) if span.start in s), None)
     if stretch is None or isinstance(meaning, Positions | Titles):

@@ -2,6 +2,7 @@
 
 from shelftalk.language.reading.mentions import Stranger
 from shelftalk.language.reading.message import Message
+from shelftalk.language.reading.titles import is_title_led
 from shelftalk.language.reading.tokens import Token
 
 
@@ -13,7 +14,7 @@ def as_stranger(message: Message, start: int, end: int) -> Stranger | None:
     tokens = [message.tokens[at] for at in range(start, end) if message.is_content(at)]
     odd = any(not message.knowledge.knows(token.word) for token in tokens)
     opening = start - (message.word(start - 1) == "the")
-    titled = bool(message.cue_until(opening, "title_lead"))
+    titled = is_title_led(message, opening)
     credited = _is_credited(message, start)
     if tokens[0].quoted or ((titled or credited) and (odd or tokens[0].capital)):
         return Stranger(name)
@@ -26,7 +27,9 @@ def as_stranger(message: Message, start: int, end: int) -> Stranger | None:
         compared = titled and (likened or message.word(opening - 1) == "to")
         if named or compared or _is_full_name(message, tokens, credited):
             return Stranger(name)
-    if odd and len(tokens) <= 3:
+    if len(tokens) == 1 and tokens[0].capital and not odd:
+        return Stranger(name, announced=False)
+    if odd and end - start <= 3:
         return Stranger(name, announced=tokens[0].capital or len(tokens) > 1)
     return None
 

@@ -12,6 +12,7 @@ from shelftalk.language.reading.strangers import as_stranger
 _STRUCTURAL = {
     "negation", "false_negation", "rejection", "replacing", "correcting", "order", "new_subject",
     "lifting", "title_lead", "similar", "subject_lead", "item", "around", "at_most", "together",
+    "more", "less", "most", "least", "praise",
 }  # fmt: skip
 _INSIDE_TOPIC = {
     "a", "an", "the", "of", "in", "on", "to", "at", "his", "her", "their", "who", "for", "from",
@@ -86,9 +87,11 @@ def _is_compound(message: Message, span: Span[object]) -> bool:
 
 
 def _is_own_verb(message: Message, at: int) -> bool:
-    """Whether the word says what the user does: "I dig", "cannot stomach"."""
+    """Whether the word says what the user does, or how much: "I dig", "every minute"."""
     before = message.word(at - 1)
-    return before in ("i", "we") or (before == "not" and message.word(at - 2) in _AUXILIARIES)
+    return before in ("i", "we", "every") or (
+        before == "not" and message.word(at - 2) in _AUXILIARIES
+    )
 
 
 def _runs(clause: Clause, free: list[int], story: set[int]) -> Iterator[tuple[int, int]]:
@@ -125,6 +128,10 @@ def _is_padding(clause: Clause, start: int, end: int) -> bool:
         return True
     if end - start > 1:
         return False
+    if len(word) == 2 and not message.knowledge.index.word_count(word):
+        return True
+    if clause.of(Titles) and message.word(end) in ("me", "us"):
+        return True
     adverb = word.endswith("ly") and english.count(word[:-2]) > 0 and message.word(end) != "."
     return adverb or (bool(clause.mentions) and english.count(word) >= _EVERYDAY)
 

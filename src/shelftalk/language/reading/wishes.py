@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from shelftalk.catalog import Facet
+from shelftalk.dialogue import Action
 from shelftalk.language.lexicon import AnyOf
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.mentions import Limit, Stranger, Subject, Titles, Values
 from shelftalk.language.reading.message import Message, attributes
+from shelftalk.language.reading.naming import columns_cued, is_led
 from shelftalk.language.reading.phrases import Span
 from shelftalk.language.reading.polarity import is_negative
-from shelftalk.language.reading.values import columns_cued, is_led
 from shelftalk.preferences import Avoid, AvoidText, Range, Topic, Value, Want, Wish
 
 _SUBSTANCES = ("material", "ingredients")
@@ -43,7 +44,7 @@ def avoids(clause: Clause) -> Iterator[Wish]:
             case Values() as values:
                 yield from _avoided_values(message, Span(span.start, span.end, values))
             case Subject(text) | Stranger(text):
-                yield AvoidText(text)
+                yield AvoidText(text, message.lexicon.members(text))
             case Titles(series=True):
                 yield AvoidText(message.typed(span.start, span.end))
 
@@ -55,9 +56,14 @@ def _avoided_values(message: Message, span: Span[Values]) -> Iterator[Wish]:
     options = next((choice for choice in choices if wanted.isdisjoint(choice)), choices[0])
     # "Not directed by Eastwood" leaves his acting alone; a bare "no Eastwood" does not.
     in_role = span.meaning.person and is_led(message, span.start)
+    said = " ".join(message.words[span.start : span.end])
+    substance = message.lexicon.kind_of(options[0].column) in _SUBSTANCES
+    if substance and (members := message.lexicon.members(said)):
+        yield AvoidText(said, members)
+        return
     yield from map(Avoid, dict.fromkeys((*options, *(() if in_role else span.meaning.related))))
-    if message.lexicon.kind_of(options[0].column) in _SUBSTANCES:
-        yield AvoidText(" ".join(message.words[span.start : span.end]))
+    if substance:
+        yield AvoidText(said)
 
 
 def ranges(clause: Clause) -> list[Range]:
@@ -113,14 +119,14 @@ def _person_meant(message: Message, at: int) -> Value | None:
     people = {name: facet for name, facet in message.catalog.facets.items() if facet.people}
     role = next((c for c in columns_cued(message, at, at + 1) if c in people), None)
     asked_for = (want.options[0] for want in reversed(message.context.state.of(Want)))
+    context = message.context
+    if role and len(context.focus) == 1 and context.action is Action.ANSWER:
+        return next((Value(role, name) for name in people[role].values_of(context.focus[0])), None)
     if known := next((value for value in asked_for if value.column in people), None):
         if role and people[role].code(known.name) is not None:
             return Value(role, known.name)
         alone = message.word(at) in ("him", "her") and not message.is_content(at + 1)
         return known if alone and message.word(at - 1) != "for" else None
-    if role and len(message.context.focus) == 1:
-        names = people[role].values_of(message.context.focus[0])
-        return Value(role, names[0]) if names else None
     return None
 
 

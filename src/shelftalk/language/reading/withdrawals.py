@@ -37,7 +37,7 @@ def read_withdrawal(draft: Draft, clause: Clause) -> bool:
         events = [
             e for e in events if isinstance(e, Withdraw) and isinstance(e.wish, Avoid | AvoidText)
         ]
-        if not events:
+        if not events or any(other.has("order") for other in draft.clauses):
             return False
     if not events and clause.intent is Intent.WITHDRAW and not clause.of(Values):
         events = _unnamed(draft, clause, dismisses)
@@ -45,6 +45,35 @@ def read_withdrawal(draft: Draft, clause: Clause) -> bool:
         events = [NoPreference(context.asked)]
     draft.events += events
     return True
+
+
+def only_permits(clause: Clause) -> bool:
+    """Whether "I don't mind wool" allows a value without asking for it."""
+    context, values = clause.message.context, clause.of(Values)
+    if not values or clause.negated or not clause.has("permitting") or clause.has("order"):
+        return False
+    answers = context.asked == values[0].meaning.choices[0][0].column and "too" not in clause.words
+    chooses = clause.message.word(values[0].start - 1) in ("a", "an", "some", "any")
+    return (
+        bool(context.state.wishes)
+        and not chooses
+        and not (answers and context.action is Action.ASK)
+    )
+
+
+def read_permission(draft: Draft, clause: Clause) -> None:
+    """Lift any ban on the values, and offer them beside what is wanted in their column."""
+    state = draft.message.context.state
+    lifted = (event for event in withdrawals(clause) if isinstance(event, Withdraw))
+    draft.events += [event for event in lifted if isinstance(event.wish, Avoid | AvoidText)]
+    for span in clause.of(Values):
+        options = span.meaning.choices[0]
+        rivals = [want for want in state.of(Want) if options[0].column in want.columns]
+        banned = any(avoid.value in options for avoid in state.of(Avoid))
+        if rivals and not banned:
+            wider = Want(tuple(dict.fromkeys((*rivals[-1].options, *options))))
+            draft.events += [Withdraw(rivals[-1]), wider]
+    draft.leading = Intent.WITHDRAW
 
 
 def read_restart(draft: Draft) -> None:
@@ -63,6 +92,12 @@ def withdrawals(clause: Clause) -> list[Event]:
         for options in (*span.meaning.choices, span.meaning.related)
         for option in options
     }
+    if clause.has("person_pronoun") and not named:
+        facets = clause.message.catalog.facets
+        options = (option for want in state.of(Want) for option in want.options)
+        named = {
+            option for option in options if option.column in facets and facets[option.column].people
+        }
     said = _stems(" ".join(clause.words))
     subjects = _stems(" ".join(span.meaning.text for span in clause.of(Subject)))
     texts: tuple[Topic | AvoidText, ...] = (*state.of(Topic), *state.of(AvoidText))
@@ -83,7 +118,7 @@ def lifts_in_passing(clause: Clause) -> list[Event]:
     for span in message.aspects.within(clause.start, clause.end):
         before = span.start - (message.word(span.start - 1) in ("the", "of"))
         # "Any colour" lifts a limit, while "any colours like this" asks for something.
-        single = message.word(span.end - 1) == singular(message.word(span.end - 1))
+        single = not message.word(span.end - 1).endswith("s")
         column = span.meaning.attribute.column
         if (
             column

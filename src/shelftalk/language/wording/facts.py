@@ -83,6 +83,8 @@ class Facts:
             return f"I don't have the {label} for {name}."
         if column in catalog.texts and catalog.texts[column].role is Role.TEXT:
             return f"{name}: {sentence(cell)}"
+        if column in catalog.facets and catalog.facets[column].flag:
+            return f"{name} is {value_name(catalog, Value(column, cell))}."
         verbs = {
             "director": "was directed by",
             "cast": "stars",
@@ -126,34 +128,24 @@ class Facts:
         return text, [best, *others, *missing]
 
     def _test(self, rows: Sequence[int], tests: Sequence[Wish]) -> tuple[str, Sequence[int]]:
-        catalog = self._catalog
         passing = [row for row in rows if all(self._meets(row, test) for test in tests)]
-        asked = joined(phrase(catalog, test) for test in tests)
-        columns = dict.fromkeys(column for test in tests for column in sorted(columns_of(test)))
+        asked = joined(phrase(self._catalog, test) for test in tests)
+        columns = list(dict.fromkeys(c for test in tests for c in sorted(columns_of(test))))
         if len(rows) > 1 and passing:
-            everyone = "All of them do: " if len(passing) == len(rows) else ""
-            verb = "fits" if len(passing) == 1 else "fit"
-            text = f"{everyone}{item_names(catalog, passing)} {verb} {asked}."
-            return text, passing
-        evidence = " ".join(self._about(row, list(columns)) for row in rows)
+            only = "Yes, all of them:" if len(passing) == len(rows) else f"For {asked}, only"
+            return f"{only} {item_names(self._catalog, passing)}.", passing
+        evidence = " ".join(self._about(row, columns) for row in rows)
+        if not columns and passing:
+            return f"Yes, its entry mentions {asked}. {evidence}", rows
         if not columns:
-            verdict = (
-                f"Yes, its entry mentions {asked}."
-                if passing
-                else f"I don't have anything on {asked} for {'it' if len(rows) == 1 else 'them'}."
+            return (
+                f"I don't have anything on {asked} there. {evidence * (len(rows) == 1)}".strip(),
+                rows,
             )
-            return f"{verdict} {evidence}" if len(rows) == 1 else verdict, rows
-        unknown = all(self.cell(row, column) is None for row in rows for column in columns)
-        verdict = (
-            ""
-            if unknown
-            else "Yes. "
-            if passing
-            else "No. "
-            if len(rows) == 1
-            else "None of them. "
-        )
-        return verdict + evidence, rows
+        if all(self.cell(row, column) is None for row in rows for column in columns):
+            return evidence, rows
+        verdict = "Yes." if passing else "Not by its entry." if len(rows) == 1 else "None of them."
+        return f"{verdict} {evidence}", rows
 
     def _meets(self, row: int, wish: Wish) -> str | None:
         """The fact by which an item meets a positive wish, if it does."""
@@ -187,7 +179,8 @@ class Facts:
                 if name in facet.values_of(liked)
             ]
             if shared and liked != row:
-                yield f"shares {joined(list(dict.fromkeys(shared))[:4])} with {catalog.titles[liked]}"
+                names = joined(list(dict.fromkeys(shared))[:4])
+                yield f"shares {names} with {catalog.titles[liked]}"
 
     def _key_facts(self, row: int, state: Preferences, most: int = _KEY_FACTS) -> list[str]:
         catalog = self._catalog

@@ -13,7 +13,7 @@ from shelftalk.language.wording.terms import (
     phrases,
     with_article,
 )
-from shelftalk.preferences import Range, Topic, Want, Wish
+from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Want, Wish
 
 
 class Speaker:
@@ -32,24 +32,33 @@ class Speaker:
     def wishes(self, wishes: Sequence[Wish]) -> str:
         """The items that meet some wishes: "comedy films with Tom Hanks, no horror"."""
         catalog = self._catalog
-        before, heads, after = [], [], []
+        before: list[str] = []
+        heads, after = [], []
         for want in (wish for wish in wishes if isinstance(wish, Want)):
             text, facet = phrase(catalog, want), catalog.facets.get(want.options[0].column)
             kind = self._lexicon.kind_of(want.options[0].column) or ""
             if kind == "category" and text.endswith("s"):
                 heads.append(text)
             elif facet is None or facet.flag or kind in SELF_EVIDENT:
-                before.append(text)
+                before.insert(0 if kind == "colour" else len(before), text)
             elif facet.people and len(want.columns) > 1:
                 after.append(f"involving {text}")
             else:
                 after.append(f"{LEADS.get(kind, f'with {facet.label}')} {text}")
-        after += phrases(catalog, (wish for wish in wishes if isinstance(wish, Range)))
+        for limit in phrases(catalog, (wish for wish in wishes if isinstance(wish, Range))):
+            (before if limit.endswith("-known") else after).append(limit)
+        after = [
+            f"and {text}" if at and text.split()[0] == after[at - 1].split()[0] else text
+            for at, text in enumerate(after)
+        ]
         if topics := phrases(catalog, (wish for wish in wishes if isinstance(wish, Topic))):
             after.append(f"matching {joined(topics)}")
-        rest = (wish for wish in wishes if not isinstance(wish, Want | Range | Topic))
-        items = " ".join([*before, *(heads or [catalog.plural]), *after])
-        return ", ".join([items, *phrases(catalog, rest)])
+        dislikes = phrases(catalog, (w for w in wishes if isinstance(w, Avoid | AvoidText)))
+        if absent := [text[3:] for text in dislikes if text.startswith("no ")]:
+            after.append(f"without {joined(absent, 'or')}")
+        rest = [text for text in dislikes if not text.startswith("no ")]
+        rest += phrases(catalog, (wish for wish in wishes if isinstance(wish, Order)))
+        return ", ".join([" ".join([*before, *(heads or [catalog.plural]), *after]), *rest])
 
     def suggestions(self, options: Sequence[Want | Range]) -> tuple[Suggestion, ...]:
         return tuple(Suggestion(phrase(self._catalog, option), (option,)) for option in options)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from shelftalk.catalog import Catalog, Measure, Number
 from shelftalk.catalog.cells import is_yes
@@ -104,12 +105,12 @@ def phrase(catalog: Catalog, wish: Wish) -> str:
     match wish:
         case Want(options):
             names = list(dict.fromkeys(value_name(catalog, option) for option in options))
-            return joined([*names[:3], "the like"] if len(names) > 4 else names, "or")
+            return joined([*names[:3], "similar"] if len(names) > 4 else names, "or")
         case Avoid(value):
             name = value_name(catalog, value)
             return f"no {name}" if name == value.name else f"not {name}"
         case AvoidText(text):
-            return f"no {text}" if text.endswith("s") else f'nothing with "{text}"'
+            return f"no {text}"
         case Topic(text):
             return f'"{text}"'
         case Order():
@@ -121,7 +122,7 @@ def phrase(catalog: Catalog, wish: Wish) -> str:
 
 def phrases(catalog: Catalog, wishes: Iterable[Wish]) -> list[str]:
     """Each wish once. Excluding a word covers the values that have it."""
-    wishes = list(wishes)
+    wishes = _merged(list(wishes))
     words = [wish.text.casefold() for wish in wishes if isinstance(wish, AvoidText)]
     avoided = {wish.value.name.casefold() for wish in wishes if isinstance(wish, Avoid)}
     said = []
@@ -133,10 +134,35 @@ def phrases(catalog: Catalog, wishes: Iterable[Wish]) -> list[str]:
     return list(dict.fromkeys(said))
 
 
+def _merged(wishes: list[Wish]) -> list[Wish]:
+    """Several limits on one number are said as the one range that they leave."""
+    merged: dict[object, Wish] = {}
+    for wish in wishes:
+        if not isinstance(wish, Range) or wish.outside:
+            merged[wish] = wish
+            continue
+        earlier = merged.get(wish.column)
+        if isinstance(earlier, Range):
+            if earlier.low is not None and (wish.low is None or wish.low < earlier.low):
+                wish = replace(wish, low=earlier.low, strict_low=earlier.strict_low)
+            if earlier.high is not None and (wish.high is None or wish.high > earlier.high):
+                wish = replace(wish, high=earlier.high, strict_high=earlier.strict_high)
+        merged[wish.column] = wish
+    return list(merged.values())
+
+
+def quoted(catalog: Catalog, wishes: Iterable[Wish]) -> str:
+    return joined(text if '"' in text else f'"{text}"' for text in phrases(catalog, wishes))
+
+
 def _range_phrase(number: Number, limit: Range) -> str:
+    if number.measure is Measure.YEAR and limit.low is not None and limit.high is not None:
+        limit = replace(
+            limit, low=limit.low + limit.strict_low, high=limit.high - limit.strict_high
+        )
     low, high = (None if end is None else figure(number, end) for end in (limit.low, limit.high))
     if number.measure is Measure.POPULARITY and limit.relative:
-        return "better known" if high is None else "lesser known"
+        return "better-known" if high is None else "lesser-known"
     if number.measure is Measure.YEAR:
         if low and high:
             decade = limit.low is not None and limit.low % 10 == 0 and limit.high == limit.low + 9
@@ -153,6 +179,8 @@ def _range_phrase(number: Number, limit: Range) -> str:
         span = f"under {high}" if limit.strict_high else f"up to {high}"
     if number.measure is Measure.RATING:
         return f"rated {span}"
-    if number.unit or number.measure in (Measure.MINUTES, Measure.PRICE):
+    if number.measure is Measure.PRICE:
+        return span if span.startswith(("under", "over", "up")) else f"priced {span}"
+    if number.unit or number.measure is Measure.MINUTES:
         return span
-    return f"with {number.label} {span}"
+    return f"{number.label} {span}"

@@ -9,7 +9,7 @@ from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.meaning import Intent, Question
 from shelftalk.language.wording.terms import counted, figure, item_name, item_names, joined
 from shelftalk.methods.dreams.exchange import Exchange
-from shelftalk.preferences import Order, Preferences
+from shelftalk.preferences import Order, Preferences, Want
 
 _MOST_OPTIONS = 24
 
@@ -25,16 +25,17 @@ def answer(exchange: Exchange) -> Reply:
     lines = [text]
     if meaning.intent is Intent.COMPARE and question == Question():
         best = min(rows, key=lambda row: _place(exchange, row))
-        reasons = joined(exchange.facts.reasons(best, exchange.state))
-        lines.append(
-            exchange.speaker.say(
-                "pick", name=item_name(exchange.catalog, best), reasons=reasons or "it fits best"
-            )
-        )
+        lines.append(exchange.speaker.say("pick", name=item_name(exchange.catalog, best)))
         spoken_of = sorted(rows, key=lambda row: row != best)
     if meaning.unrecorded:
         lines.append(exchange.speaker.say("unrecorded", labels=joined(meaning.unrecorded, "or")))
     return exchange.reply(Action.ANSWER, *lines, rows=spoken_of)
+
+
+def pick(exchange: Exchange) -> Reply:
+    best = exchange.context.present[0]
+    text = exchange.speaker.say("pick", name=item_name(exchange.catalog, best))
+    return exchange.reply(Action.ANSWER, text, rows=[best])
 
 
 def _place(exchange: Exchange, row: int) -> tuple[int, float]:
@@ -88,8 +89,13 @@ def recap(exchange: Exchange) -> Reply:
 def options(exchange: Exchange) -> Reply:
     """How many items there are, and which values they have."""
     catalog, question, say = exchange.catalog, exchange.meaning.question, exchange.speaker.say
+    if question.columns and not question.tests:
+        # "Which colours are there?" is about the items under discussion, if any are left.
+        kept = tuple(w for w in exchange.state.of(Want) if w.columns.isdisjoint(question.columns))
+        if exchange.index.matching(Preferences(kept)).any():
+            question = Question(question.columns, kept)
     fitting = exchange.index.matching(Preferences(question.tests))
-    count = counted(catalog, len(np.unique(catalog.works[fitting])))
+    count = f"{len(np.unique(catalog.works[fitting])):,}"
     lines = [
         say("count_matching", count=count, wishes=exchange.speaker.wishes(question.tests))
         if question.tests

@@ -11,7 +11,7 @@ LONGEST_LIST = 20
 class DreamsConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    list_size: int = Field(3, ge=1, le=LONGEST_LIST)
+    list_size: int = Field(default=3, ge=1, le=LONGEST_LIST)
     """How many items a list has, unless the user asks for another number."""
     search: SearchConfig = SearchConfig()
     retrieval: RetrievalConfig = RetrievalConfig()

@@ -7,11 +7,22 @@ import numpy as np
 
 from shelftalk.catalog import Mask, Measure
 from shelftalk.dialogue import Action, Reply, Suggestion
-from shelftalk.language.wording.terms import counted, item_name, joined, phrase, phrases, shortened
+from shelftalk.language.revision import main_facet
+from shelftalk.language.wording.terms import counted, item_name, joined, phrase, quoted, shortened
 from shelftalk.methods.dreams.answers import commonest
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.retrieve import retrieve
-from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Want, Wish, Withdraw
+from shelftalk.preferences import (
+    Avoid,
+    AvoidText,
+    Order,
+    Range,
+    Topic,
+    Want,
+    Wish,
+    Withdraw,
+    columns_of,
+)
 
 _MOST_WEIGHED = 8
 """Only the newest limits are tried in combination."""
@@ -31,20 +42,20 @@ def unknown_name(exchange: Exchange, name: str) -> Reply:
 def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
     """`exhausted` says that items fit, but that the user has met them all."""
     catalog, say = exchange.catalog, exchange.speaker.say
-    limits = [wish for wish in exchange.state.wishes if not isinstance(wish, Topic | Order)]
+    limits: list[Wish] = [
+        wish for wish in exchange.state.wishes if not isinstance(wish, Topic | Order)
+    ]
     lifts = list(_lifts(exchange, limits))
-    if not limits or (exhausted and not lifts):
+    if not limits:
         return exchange.reply(Action.NO_MATCH, say("exhausted_all"))
     parts = [say("exhausted" if exhausted else "no_match", wishes=exchange.speaker.wishes(limits))]
-    suggestions = []
+    suggestions: list[Suggestion] = []
     for lifted, allowed in lifts[:2]:
-        names = joined(
-            f'"{text}"' if '"' not in text else text for text in phrases(catalog, lifted)
-        )
+        names = quoted(catalog, lifted)
         count = counted(catalog, len(np.unique(catalog.works[allowed])))
         events = tuple(map(Withdraw, lifted))
         if suggestions:
-            parts.insert(1, say("lift_other", wish=names, count=count))
+            parts.append(say("lift_other", wish=names, count=count))
         else:
             best = retrieve(
                 exchange.index, exchange.state.after(events), allowed, 1, exchange.config.retrieval
@@ -53,6 +64,8 @@ def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
                 say("lift", wish=names, count=count, example=item_name(catalog, best.rows[0]))
             )
         suggestions.append(Suggestion(f"drop {joined(phrase(catalog, w) for w in lifted)}", events))
+    if not lifts:
+        parts.append(say("start_over"))
     return exchange.reply(Action.NO_MATCH, " ".join(parts), suggestions=tuple(suggestions))
 
 
@@ -62,7 +75,7 @@ def _lifts(exchange: Exchange, limits: list[Wish]) -> Iterator[tuple[tuple[Wish,
     unmarked = index.unmarked(exchange.state)
     masks = {wish: index.meeting(wish) for wish in limits}
     ordered = sorted(limits[-_MOST_WEIGHED:], key=lambda wish: _pain(exchange, wish))
-    for sets in (combinations(ordered, 1), combinations(ordered, 2), [tuple(limits)]):
+    for sets in (combinations(ordered, 1), combinations(ordered, 2), combinations(ordered, 3)):
         found = False
         for lifted in sets:
             kept = (mask for wish, mask in masks.items() if wish not in lifted)
@@ -75,9 +88,12 @@ def _lifts(exchange: Exchange, limits: list[Wish]) -> Iterator[tuple[tuple[Wish,
 
 
 def _pain(exchange: Exchange, wish: Wish) -> tuple[int, int]:
-    """People mind most about what they ruled out, and least about a number."""
+    """People mind most about the kind of thing and what they ruled out, least about a number."""
     if isinstance(wish, Avoid | AvoidText):
         return 2, 0
+    kinds = exchange.catalog.facets.get(main_facet(exchange.catalog))
+    if kinds and not kinds.multivalued and kinds.name in columns_of(wish):
+        return 3, 0
     holders = int(exchange.index.meeting(wish).sum())
     return (
         (1, -holders)

@@ -1,20 +1,21 @@
 """The turn that searches: filter, retrieve (EXNode), choose an action (ELNode), and word it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from shelftalk.catalog import Mask, Measure
 from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.meaning import Intent
-from shelftalk.language.wording.terms import joined, phrases
-from shelftalk.methods.dreams.answers import explain
+from shelftalk.language.wording.terms import joined, phrases, quoted, shortened
+from shelftalk.methods.dreams.answers import explain, pick
 from shelftalk.methods.dreams.config import LONGEST_LIST
 from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.retrieve import Retrieval, retrieve
 from shelftalk.methods.dreams.search import Decision, Situation, decide
-from shelftalk.preferences import Mark, Order, Preferences, Range, Topic, Want, columns_of
+from shelftalk.preferences import Mark, Order, Range, Topic, Want, columns_of
 
 _CANDIDATES = 500
 _WANTS_ITEMS = {
@@ -31,7 +32,15 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
     index, state = exchange.index, exchange.state
     fitting = index.matching(state)
     allowed = fitting & index.unmarked(state)
+    if any(isinstance(wish, Order) for wish in exchange.added):
+        # "The cheapest" is a question about all of them, those just shown included.
+        allowed = fitting & _unjudged(exchange)
     if not allowed.any():
+        if (
+            exchange.meaning.intent is Intent.SURPRISE
+            and fitting[list(exchange.context.present[:1])].any()
+        ):
+            return pick(exchange)
         return _from_those_shown(exchange, fitting) or nothing_left(exchange, bool(fitting.any()))
     found = retrieve(index, state, allowed, _CANDIDATES, exchange.config.retrieval)
     situation = _situation(exchange, found, int(allowed.sum()))
@@ -50,7 +59,9 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
     notes = _notes(exchange)
     if asking:
         if exchange.added:
-            notes.append(speaker.say("acknowledge", wishes=speaker.wishes(exchange.added)))
+            notes.append(
+                speaker.say("acknowledge", wishes=joined(phrases(exchange.catalog, exchange.added)))
+            )
         lines = [" ".join([*notes, question])]
     else:
         opening = " ".join([*notes, _opening(exchange, decision)])
@@ -84,10 +95,7 @@ def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     narrowing = any(
         isinstance(w, Want) or (isinstance(w, Range) and not w.relative) for w in exchange.added
     )
-    judged = Preferences(
-        seen=state.seen, liked=state.liked, rejected=state.rejected, accepted=state.accepted
-    )
-    allowed = fitting & index.unmarked(judged)
+    allowed = fitting & _unjudged(exchange)
     if not narrowing or not allowed.any():
         return None
     rows = retrieve(
@@ -95,6 +103,10 @@ def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     ).rows.tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
     return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
+
+
+def _unjudged(exchange: Exchange) -> Mask:
+    return exchange.index.unmarked(replace(exchange.state, shown=()))
 
 
 def _list_size(exchange: Exchange) -> int:
@@ -148,6 +160,8 @@ def _notes(exchange: Exchange) -> list[str]:
     """What the user should know before the list or the question."""
     meaning, speaker = exchange.meaning, exchange.speaker
     notes = [speaker.say("apology")] if meaning.intent is Intent.COMPLAIN else []
+    if meaning.unknown:
+        notes.append(speaker.say("unknown_ignored", name=shortened(meaning.unknown, 60)))
     if meaning.unrecorded:
         notes.append(speaker.say("unrecorded_ignored", labels=joined(meaning.unrecorded, "or")))
     dropped = [wish for wish in exchange.context.state.wishes if wish not in exchange.state.wishes]
@@ -155,7 +169,7 @@ def _notes(exchange: Exchange) -> list[str]:
     # A wish that gave way to another on its own column needs no mention.
     dropped = [w for w in dropped if not exchange.added or not columns_of(w) <= columns]
     if dropped:
-        notes.append(speaker.say("dropped", wishes=joined(phrases(exchange.catalog, dropped))))
+        notes.append(speaker.say("dropped", wishes=quoted(exchange.catalog, dropped)))
     return notes
 
 
@@ -192,7 +206,13 @@ def _caveats(
     caveats = [speaker.say("short")] if len(decision.rows) < situation.list_size else []
     on_topic = int(np.isin(decision.rows, found.rows[found.on_topic]).sum())
     topics = joined(phrases(exchange.catalog, exchange.state.of(Topic)))
-    if on_topic == 0:
+    if (
+        topics
+        and exchange.catalog.description is None
+        and any(isinstance(w, Topic) for w in exchange.added)
+    ):
+        caveats.append(speaker.say("titles_only", topics=topics))
+    elif on_topic == 0:
         caveats.append(speaker.say("off_topic", topics=topics))
     elif on_topic < len(decision.rows):
         count = "is" if on_topic == 1 else f"{on_topic} are"

@@ -6,11 +6,12 @@ from shelftalk.language.wording.terms import counted, item_names, joined
 from shelftalk.methods.dreams import answers, dead_ends
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.lists import recommend_or_ask, show_again
+from shelftalk.preferences import Want
 
 
 def respond(exchange: Exchange) -> Reply:
     meaning, context = exchange.meaning, exchange.context
-    if meaning.unknown:
+    if meaning.unknown and not _has_other_names(exchange):
         return dead_ends.unknown_name(exchange, meaning.unknown)
     match meaning.intent:
         case Intent.QUESTION | Intent.COMPARE:
@@ -47,6 +48,17 @@ def respond(exchange: Exchange) -> Reply:
     return recommend_or_ask(exchange)
 
 
+def _has_other_names(exchange: Exchange) -> bool:
+    """Whether an unknown name is one among several that give enough to go on."""
+    facets = exchange.catalog.facets
+    people = (
+        w
+        for w in exchange.added
+        if isinstance(w, Want) and any(facets[c].people for c in w.columns & facets.keys())
+    )
+    return any(people) or exchange.state.liked != exchange.context.state.liked
+
+
 def _accept(exchange: Exchange) -> Reply:
     chosen = [
         r for r in exchange.meaning.rows if exchange.catalog.ref(r) in exchange.state.accepted
@@ -62,8 +74,10 @@ def _yes(exchange: Exchange) -> Reply:
     if context.asked and context.suggestions and context.questions_in_a_row < 2:
         text = exchange.speaker.question("which_value", context.asked, context.suggestions)
         return exchange.reply(Action.ASK, text, asks=context.asked, suggestions=context.suggestions)
-    if context.action is Action.RECOMMEND:
-        return exchange.remark("thanks")
+    if context.action is Action.CLOSE:
+        return exchange.reply(Action.CLOSE, exchange.speaker.say("bye"))
+    if context.action in (Action.RECOMMEND, Action.ANSWER, Action.EXPLAIN):
+        return exchange.remark("settle")
     return recommend_or_ask(exchange)
 
 

@@ -29,15 +29,15 @@ _OLDER_TOPIC = 0.85
 class RetrievalConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    refinements: int = Field(6, ge=1)
+    refinements: int = Field(default=6, ge=1)
     """The most refinements to try: the paper's n(Ex). With 1, EXNode is off."""
-    popularity: float = Field(0.5, ge=0, le=2)
+    popularity: float = Field(default=0.5, ge=0, le=2)
     """The weight of popularity or an outside ranker's scores, where a topic's is 1."""
-    liked: float = Field(1.3, ge=0, le=2)
+    liked: float = Field(default=1.3, ge=0, le=2)
     """The weight of likeness to liked items."""
-    rejected: float = Field(0.1, ge=0, le=2)
+    rejected: float = Field(default=0.1, ge=0, le=2)
     """The weight of distance from rejected items."""
-    fit: float = Field(0.15, ge=0, le=2)
+    fit: float = Field(default=0.15, ge=0, le=2)
     """The weight of having more of the wanted values, and having them first in the cell."""
 
 

@@ -1,0 +1,99 @@
+"""Shapes of sentence that say something about a clause's purpose, whatever its words."""
+
+from shelftalk.language.reading.clauses import Clause
+from shelftalk.language.reading.mentions import Degree, Limit, Positions, Subject, Titles, Values
+
+_ASKING = {
+    "is", "are", "was", "were", "does", "do", "did", "has", "have", "can", "which", "what", "who",
+    "how", "will", "would", "when", "where", "any", "tell",
+}  # fmt: skip
+_PREAMBLE = {"no", "but", "well", "i", "think", "ok", "none", "neither", "of"}
+_COPULAS = {"is", "are", "was", "were"}
+
+
+def could_be_question(clause: Clause) -> bool:
+    message, words = clause.message, clause.words
+    if any(s.meaning.series and message.cue_from(s.end, "noun") for s in clause.of(Titles)):
+        return False
+    if not clause.of(Values, Limit, Degree):
+        return len(words) > 1 or len(words[0]) > 3 or clause.is_question
+    # "Could it have some romance too?" is a polite wish.
+    polite = words[0] in ("can", "could") and clause.has("adding", "narrowing", "replacing")
+    return not polite and (clause.is_question or not _ASKING.isdisjoint(words[:3]))
+
+
+def asks_whether(clause: Clause) -> bool:
+    """Whether a clause opens as "is Coq au Vin ..." or "does the second one ..." does."""
+    items = [span.start - clause.start for span in clause.of(Titles, Positions)]
+    direct = items[:1] == [1] or (items[:1] == [2] and clause.words[1] == "the")
+    return direct and clause.words[0] in ("is", "was", "does", "did") and not clause.of(Degree)
+
+
+def is_exception(clause: Clause) -> bool:
+    """Whether a clause is only "but not the third"."""
+    items = clause.of(Titles, Positions)
+    opening = clause.message.words[clause.start : items[0].start] if items else []
+    return "not" in opening and set(opening) <= {"but", "just", "not", "the"}
+
+
+def describes_shown(clause: Clause) -> bool:
+    """Whether a clause says what the items are, not what is wanted: "that is a horror film"."""
+    message, stated = clause.message, clause.of(Values, Limit)
+    if not stated or clause.is_question or not message.context.focus or clause.has("adding"):
+        return False
+    at = clause.start
+    while message.word(at) in _PREAMBLE:
+        at += 1
+    items = [span for span in clause.of(Titles, Positions) if span.start - at in (0, 1)]
+    subject = items[0] if items else message.cue_from(at, "singular_pronoun", "plural_pronoun")
+    verb = message.word(
+        at if subject is None else subject.end + bool(message.cue_from(subject.end, "noun"))
+    )
+    resembles = verb in ("sounds", "looks", "seems") and "more" in clause.words
+    rest = range(stated[-1].end, clause.end)
+    complete = all(
+        message.cue_from(i, "noun") or message.word(i) in ("though", "at", "all") for i in rest
+    )
+    direct = stated[0].start - at <= 6 and "for" not in clause.words
+    return (resembles or (subject is not None and verb in _COPULAS)) and complete and direct
+
+
+def borrows(clause: Clause) -> bool:
+    """Whether a clause asks for "the same author" or "another brand"."""
+    message = clause.message
+    return any(
+        span.meaning.use == "nouns"
+        and span.meaning.attribute.column in message.catalog.facets
+        and message.word(span.start - 1) in ("same", "another", "different")
+        for span in message.aspects.within(clause.start, clause.end)
+    )
+
+
+def asks_for(clause: Clause) -> bool:
+    """Whether the user says outright that they want or like something."""
+    return clause.words[0] in ("i", "we", "and", "but") and bool(
+        {"want", "need", "like", "love"} & set(clause.words)
+    )
+
+
+def asks_for_items(clause: Clause) -> bool:
+    return any(word.startswith(("recommend", "suggest")) for word in clause.words)
+
+
+def is_general_request(clause: Clause) -> bool:
+    """Whether a clause is shaped like "how do I boil an egg" or "write me a poem"."""
+    asks = clause.words[0] in ("how", "why", "when", "where") and clause.words[1:2] != ["about"]
+    named = any(span.start == clause.start for span in clause.of(Values, Titles))
+    shaped = asks or (_is_command(clause) and not named)
+    return shaped and bool(clause.of(Subject)) and not clause.has("noun", "request")
+
+
+def is_fragment(clause: Clause) -> bool:
+    """Whether a clause is a bare noun phrase, as "aliens invading earth" is."""
+    sentence = {"i", "you", "my", "we", "is", "are"} & set(clause.words)
+    return clause.message.is_content(clause.start) and not (_is_command(clause) or sentence)
+
+
+def _is_command(clause: Clause) -> bool:
+    following = clause.message.word(clause.start + 1)
+    return clause.message.is_content(clause.start) and following in ("a", "an", "the", "me", "this")
