@@ -2,11 +2,13 @@
 
 import os
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import shelftalk
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
 
 settings.register_profile(
@@ -70,3 +72,32 @@ def outside_method(monkeypatch):
 def small_shop():
     """The path of a catalogue of six clothes."""
     return Path(__file__).parent / "outside" / "shop.csv"
+
+
+@pytest.fixture(scope="session")
+def recommender_for(isolated_cache):
+    """Gives the run's one recommender for "films" or "shop", since each takes seconds to build."""
+    files = {"films": None, "shop": Path(__file__).parent / "conversations" / "shop.csv"}
+
+    @cache
+    def build(catalog, encoder=None, method="dreams"):
+        return shelftalk.load(files[catalog], encoder=encoder, method=method)
+
+    return build
+
+
+@pytest.fixture(scope="session", params=["words", "meaning"])
+def either_encoder(request):
+    """Runs a test without the sentence encoder, and again with it."""
+    return request.getfixturevalue("encoder") if request.param == "meaning" else None
+
+
+@pytest.fixture(scope="session")
+def talk(recommender_for, either_encoder):
+    """Gives the replies to some messages, said in a new conversation."""
+
+    def say(catalog, *messages):
+        chat = shelftalk.Conversation(recommender_for(catalog, either_encoder))
+        return [chat.say(message) for message in messages]
+
+    return say
