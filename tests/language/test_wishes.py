@@ -174,6 +174,8 @@ def test_a_wish_with_no_column_is_a_topic_or_excludes_text(check):
 @table(
     ("films", "something with Zebulon Quackenbush", []),
     ("shop", "any umbrellas?", []),
+    ("shop", "any hats?", []),
+    ("shop", "do you have hats?", []),
     ("shop", "boots > do you sell umbrellas?", ["boots"]),
 )
 def test_an_unknown_name_or_kind_is_no_match(check):

@@ -15,6 +15,7 @@ SCRIPTS = [
     ["hello", "a 90s comedy, nothing with Jim Carrey", "more", "why?", "I'll take the first one"],
     ["I want a film", "no preference", "horror", "seen the second one", "newer"],
     ["something like Alien", "none of those", "a western instead"],
+    ["who directed Jaws?", "show me films about a shark", "who is in the first one?", "more"],
     ["", "a musical from before 1900", "yes", "🙂", "bye"],
 ]
 each_script = pytest.mark.parametrize("script", SCRIPTS, ids=" > ".join)

@@ -10,15 +10,17 @@ from shelftalk.language.reading.clauses import Clause, split
 from shelftalk.language.reading.english import English
 from shelftalk.language.reading.intents import IntentClassifier
 from shelftalk.language.reading.interpretation import interpret
-from shelftalk.language.reading.mentions import Titles, Values
+from shelftalk.language.reading.mentions import Limit, Titles, Values
 from shelftalk.language.reading.message import Knowledge, Message
 from shelftalk.language.reading.polarity import mark_negated
 from shelftalk.language.reading.purposes import assign_intents
 from shelftalk.language.reading.spotting import spot
 from shelftalk.language.reading.subjects import find_subjects
+from shelftalk.language.reading.tokens import Token
 from shelftalk.retrieval import Index
 
 LONGEST_MESSAGE = 4_000
+_LAST_LATIN = 0x24F
 
 
 class LocalReader:
@@ -48,28 +50,24 @@ class LocalReader:
 
 
 def _is_foreign(message: Message, clauses: list[Clause]) -> bool:
-    """Whether most words are neither English nor a name."""
-    names = [span for clause in clauses for span in clause.of(Titles, Values)]
-    named = {at for span in names for at in range(span.start, span.end)}
+    """Whether most words are neither English nor part of a name or a number."""
+    found = [span for clause in clauses for span in clause.of(Titles, Values, Limit)]
+    covered = {at for span in found for at in range(span.start, span.end)}
     rest = [
         token
         for at, token in enumerate(message.tokens)
-        if at not in named and token.word[0].isalpha() and not token.capital
+        if at not in covered and token.word[0].isalpha() and not token.capital
     ]
-    english = message.knowledge.english
-    plain = [
-        token
-        for token in rest
-        if not token.unknown
-        and (
-            token.word in message.lexicon.vocabulary
-            or english.count(token.word) >= english.COMMON // 3
-        )
-    ]
-    if any(ord(token.word[0]) > 0x24F for token in rest):
-        return not plain and not names
-    mended = sum(
-        token.unknown and len(token.word) > 5 and token.word in message.lexicon.vocabulary
-        for token in rest
-    )
-    return len(rest) >= 3 and len(plain) + mended <= 0.4 * len(rest)
+    plain = sum(_is_plain_english(token, message) for token in rest)
+    if any(ord(token.word[0]) > _LAST_LATIN for token in rest):
+        return not plain and not found
+    return len(rest) >= 3 and plain <= 0.4 * len(rest)
+
+
+def _is_plain_english(token: Token, message: Message) -> bool:
+    """Short foreign words are often rare English ones, or one slip away from common ones."""
+    listed = token.word in message.lexicon.vocabulary
+    if token.unknown:
+        return listed and len(token.word) > 5
+    usage = message.knowledge.english.count(token.word)
+    return listed or usage >= (English.COMMON if len(token.word) <= 4 else English.RARE // 5)

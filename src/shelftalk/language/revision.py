@@ -65,14 +65,14 @@ def _widened(index: Index, state: Preferences, new: Sequence[Wish]) -> list[Wish
     widened = []
     for wish in new:
         if isinstance(wish, Want):
-            rivals = [old for old in state.of(Want) if _exclusive(index, wish, old)]
+            rivals = [old for old in state.of(Want) if compete(index, wish, old)]
             options = (*(option for old in rivals for option in old.options), *wish.options)
             wish = Want(tuple(dict.fromkeys(options)))
         widened.append(wish)
     return widened
 
 
-def _exclusive(index: Index, one: Want, other: Want) -> bool:
+def compete(index: Index, one: Want, other: Want) -> bool:
     """Whether two wishes compete for a column that holds one value."""
     facets = index.catalog.facets
     same = one.columns == other.columns
@@ -80,7 +80,7 @@ def _exclusive(index: Index, one: Want, other: Want) -> bool:
 
 
 def _replaces(index: Index, context: Context, new: Want, old: Want, manner: Manner) -> bool:
-    if _exclusive(index, new, old) or set(new.options) > set(old.options):
+    if compete(index, new, old) or set(new.options) > set(old.options):
         return True
     if manner in (Manner.ADDING, Manner.NARROWING):
         return False

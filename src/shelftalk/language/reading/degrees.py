@@ -41,6 +41,11 @@ def _beside_name(message: Message, name: Span[object], column: str) -> Iterator[
     """A general word of degree before or after an attribute's name: "the ratings are too low"."""
     if cue := message.cue_until(name.start, *_USES):
         yield Span(cue.start, name.end, Degree(column, cue.meaning))
+    for bare in message.cues.within(name.end + 1, len(message)):
+        # "The scores are poor, higher please."
+        alone = message.word(bare.start - 1) in ",." and message.word(bare.end) in (".", "please")
+        if bare.meaning in ("more", "less") and alone:
+            yield Span(bare.start, bare.end, Degree(column, bare.meaning))
     at = name.end
     while message.word(at) in _BETWEEN:
         at += 1

@@ -8,7 +8,7 @@ from shelftalk.language.reading import wishes
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.critiques import critique
 from shelftalk.language.reading.draft import Draft
-from shelftalk.language.reading.mentions import Count, Limit, Titles, Values
+from shelftalk.language.reading.mentions import Count, Limit, Subject, Titles, Values
 from shelftalk.language.reading.message import Message
 from shelftalk.language.reading.questions import ASKING, read_options, read_question
 from shelftalk.language.reading.reactions import read_acceptance, read_complaint, read_verdict
@@ -20,7 +20,7 @@ from shelftalk.language.reading.withdrawals import (
     read_restart,
     read_withdrawal,
 )
-from shelftalk.language.revision import Manner, revise
+from shelftalk.language.revision import Manner, compete, revise
 from shelftalk.preferences import Event, Range, Want, Wish
 
 _BY_WEIGHT = (
@@ -41,6 +41,8 @@ def interpret(message: Message, clauses: list[Clause]) -> Meaning:
         if clause.intent is Intent.ASIDE:
             read_aside(draft, clause)
     intents = {clause.intent for clause in clauses}
+    if Intent.GREET in intents and all(c.of(Subject) for c in draft.wishing) and not draft.wishes:
+        intents.discard(Intent.WISH)
     intent = draft.leading or next((i for i in _BY_WEIGHT if i in intents), Intent.HELP)
     count = next((s.meaning.items for c in reversed(clauses) for s in c.of(Count)), None)
     if count and intent not in (*ASKING, Intent.WISH, Intent.ACCEPT, Intent.OFFTOPIC):
@@ -101,21 +103,32 @@ def _events(draft: Draft) -> list[Event]:
 def _standing(draft: Draft) -> list[Wish]:
     """The wishes, less those that the same message took back: "comedy, no wait, horror"."""
     standing = list(dict.fromkeys(draft.wishes))
-    for position, clause in enumerate(draft.clauses[1:], start=1):
-        if (
-            clause.has("correcting")
-            or {"instead", "actually"} & set(clause.words)
-            or clause.words == ["no"]
-        ):
-            rest = [later for later in draft.clauses[position:] if later in draft.wishing]
-            newer = [want for later in rest for want in wishes.wants(later)]
-            columns = {column for want in newer for column in want.columns}
-            standing = [
-                wish
-                for wish in standing
-                if not isinstance(wish, Want) or wish in newer or wish.columns.isdisjoint(columns)
-            ]
-    return standing
+    last_wish = max((at for at, clause in enumerate(draft.clauses) if clause.of(Values)), default=0)
+    turns = (at for at in range(1, last_wish + 1) if _takes_back(draft.clauses[at]))
+    after_turn = draft.clauses[max(turns, default=len(draft.clauses)) :]
+    newer = [
+        want for clause in after_turn if clause in draft.wishing for want in wishes.wants(clause)
+    ]
+    columns = {column for want in newer for column in want.columns}
+    standing = [
+        wish
+        for wish in standing
+        if not isinstance(wish, Want) or wish in newer or wish.columns.isdisjoint(columns)
+    ]
+    # An item has one colour, so of two in separate clauses the later is meant.
+    newest = [want for want in standing if isinstance(want, Want)]
+    index = draft.message.knowledge.index
+    outdated = [
+        old
+        for at, old in enumerate(newest)
+        if any(compete(index, old, new) for new in newest[at + 1 :])
+    ]
+    return [wish for wish in standing if wish not in outdated]
+
+
+def _takes_back(clause: Clause) -> bool:
+    turning = not {"instead", "actually"}.isdisjoint(clause.words) or clause.words == ["no"]
+    return turning or clause.has("correcting")
 
 
 def _manner(draft: Draft) -> Manner:

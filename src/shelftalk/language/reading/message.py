@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -17,6 +18,10 @@ from shelftalk.retrieval import Index
 
 _MOST_CORRECTIONS = 24
 _LONGEST_TYPO = 24
+_ENDS_SUBJECT = {
+    "with", "from", "by", "starring", "directed", "but", "not", "no", "without", "nothing", "that",
+    "which", "under", "before", "after", "rated", "made", "released", "please", "for",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,18 @@ class Message:
         self.words = [token.word for token in self.tokens]
         self.cues = self.lexicon.cues.find(self.words)
         self.aspects = self.lexicon.aspects.find(self.words)
+
+    @cached_property
+    def story(self) -> dict[int, range]:
+        """For each word that follows "about", "set in" or the like, the stretch that it is in."""
+        stretches: dict[int, range] = {}
+        for start in range(len(self)):
+            if start not in stretches and self.subject_lead_until(start):
+                end = start
+                while self.word(end)[0].isalnum() and self.word(end) not in _ENDS_SUBJECT:
+                    end += 1
+                stretches |= dict.fromkeys(range(start, end), range(start, end))
+        return stretches
 
     def __len__(self) -> int:
         return len(self.tokens)

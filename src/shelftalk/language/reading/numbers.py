@@ -42,6 +42,11 @@ def _several(message: Message, at: int) -> Span[Count] | None:
     if message.words[at : at + 3] == ["half", "a", "dozen"]:
         return Span(at, at + 3, Count(6))
     count = {"dozen": 12, "couple": 2}.get(message.word(at + 1))
+    if message.words[at : at + 3] == ["a", "pair", "of"] and message.word(at + 3) in (
+        "others",
+        "more",
+    ):
+        return Span(at, at + 2, Count(2))
     counts = count == 12 or message.word(at + 2) in ("of", "more", ".", "please")
     timed = message.word(at + 3) in ("years", "hours", "days", "weeks", "times")
     if count and message.word(at) == "a" and counts and not timed:
@@ -61,7 +66,8 @@ def _count(message: Message, quantity: Quantity) -> Span[Count] | None:
     of_items = bool(message.cue_from(end, "noun", "item")) or (
         after == "of" and bool(message.cue_from(end + 1, "plural_pronoun"))
     )
-    if _relation_before(message, start) and not of_items:
+    limited = _relation_before(message, start) or _relation_after(message, end)
+    if (limited and not of_items) or after in ("times", "plus", "minus") or before == "times":
         return None
     if message.word(start) == "one":
         counts = (
@@ -107,7 +113,7 @@ def _relation_after(message: Message, end: int) -> Span[str] | None:
         for span in message.aspects.starting(end + 1):
             if span.meaning.use in ("more", "less"):
                 return Span(end, span.end, "at_least" if span.meaning.use == "more" else "at_most")
-    if message.word(end) == "on" and message.word(end + 1) in (".", ",", "please"):
+    if message.word(end) in ("on", "up") and message.word(end + 1) in (".", ",", "please"):
         return Span(end, end + 1, "at_least")
     return None
 
@@ -156,6 +162,9 @@ def _attribute(
         return year
     nearby = _attributes_near(message, start, quantity.start, end)
     if units := [u for u in quantity.units if u.column in numbers or u.column is None]:
+        # "Rating" and "ratings" are one word here, so the size of the number decides.
+        if len(units) > 1 and quantity.high <= 10:
+            units = [u for u in units if not _is_popularity(message, u)] or units
         return next((unit for unit in units if unit in nearby and unit.column), units[0])
     yearlike = quantity.could_be_years
     if message.word(quantity.start) == "one":
@@ -183,6 +192,11 @@ def _attribute(
         if column.measure not in (Measure.YEAR, Measure.POPULARITY) and _is_near(column, quantity):
             return Attribute(column.label, column.name)
     return None
+
+
+def _is_popularity(message: Message, attribute: Attribute) -> bool:
+    column = message.catalog.numbers.get(attribute.column or "")
+    return column is not None and column.measure is Measure.POPULARITY
 
 
 def _adjusts(message: Message, quantity: Quantity) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from shelftalk.dialogue import Action
 from shelftalk.language.meaning import Intent
 from shelftalk.language.reading import shapes
 from shelftalk.language.reading.clauses import Clause
@@ -72,6 +73,10 @@ class _Reading:
             return Intent.LIKE
         if clause.has("interview") and not self.negative:
             return Intent.INTERVIEW
+        if shapes.asks_politely(clause):
+            return Intent.WISH
+        if shapes.picks_from_list(clause):
+            return Intent.COMPARE
         if shapes.asks_whether(clause):
             return Intent.QUESTION
         if (
@@ -92,7 +97,11 @@ class _Reading:
             return self._allows_about_items(intent)
         match intent:
             case Intent.REPEAT:
-                return clause.has("recalling") and not (self.limits or clause.of(Titles))
+                return (
+                    clause.has("recalling")
+                    and len(words) > 2
+                    and not (self.limits or clause.of(Titles))
+                )
             case Intent.OFFTOPIC | Intent.HELP:
                 personal = "you" in words and not clause.has("request", "order")
                 chatty = personal or (intent is Intent.OFFTOPIC and self.subjects)
@@ -107,6 +116,9 @@ class _Reading:
                 return bool(clause.of(Values, Subject, Stranger)) and bool(
                     clause.negated or not contrary
                 )
+            case Intent.WHY:
+                recorded = any(a.column for a in attributes_named(clause, "nouns"))
+                return "why" in words or not (recorded or clause.of(Degree))
             case Intent.OPTIONS:
                 specific = (
                     self.named or clause.of(Subject, Stranger, Degree) or shapes.borrows(clause)
@@ -144,10 +156,11 @@ class _Reading:
             case Intent.WISH:
                 bare = self.alone and self.subjects and shapes.is_fragment(clause)
                 stated = self.limits or (self.subjects and clause.has("subject_lead"))
-                return 0.2 * bare + 0.15 * (stated and not self.about_items)
+                sought = self.subjects and (clause.words[0] == "any" or clause.has("stocking"))
+                return 0.2 * (bare or sought) + 0.15 * (stated and not self.about_items)
             case Intent.AVOID:
-                # Taking a wish for a dislike is the worse error, so it needs a margin.
-                return 0.2 if self.negative else -0.05
+                # With no negative word, only further words can make a value unwanted.
+                return 0.2 if self.negative else 0.05 if self.subjects else -0.05
             case Intent.MORE:
                 return 0.15 * bool(clause.of(Count)) - 0.2 * (not context.listed)
             case Intent.ACCEPT if clause.words[0] in ("sounds", "looks") and not self.negative:
@@ -155,7 +168,10 @@ class _Reading:
             case Intent.INDIFFERENT:
                 return 0.1 * bool(context.asked)
             case Intent.WITHDRAW:
-                return 0.1 * clause.has("lifting") - 0.2 * (not context.state.wishes)
+                stuck = context.action is Action.NO_MATCH and self.attribute and not self.limits
+                return 0.1 * clause.has("lifting") + 0.4 * stuck - 0.2 * (not context.state.wishes)
+            case Intent.BYE:
+                return -0.15 * self.subjects
             case Intent.OFFTOPIC:
                 return -0.2 * clause.has("noun")
             case Intent.WHY if "why" in clause.words[:3] and "not" not in clause.words:

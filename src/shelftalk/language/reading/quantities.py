@@ -62,6 +62,8 @@ def _measured(message: Message, at: int) -> Quantity | None:
     words = message.words
     if words[at : at + 3] == ["half", "an", "hour"]:
         found: tuple[float, int] | None = 0.5, at + 2
+    elif words[at : at + 4] == ["quarter", "of", "an", "hour"]:
+        found = 0.25, at + 3
     elif words[at : at + 2] == ["an", "hour"]:
         found = 1, at + 1
     else:
@@ -76,7 +78,7 @@ def _measured(message: Message, at: int) -> Quantity | None:
         price = message.catalog.number(Measure.PRICE)
         units = [Attribute("price", price.name if price else None)]
     if following and (not units or following[0].meaning.attribute in units):
-        units = attributes(following, "units") or attributes(following, "nouns")
+        units = attributes(following, "units", "nouns")
         units = [unit for unit in units if unit.column not in message.catalog.facets]
         if units:
             value *= _MINUTES_IN.get(words[end], 1) if _in_minutes(message, units[0]) else 1

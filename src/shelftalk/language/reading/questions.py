@@ -34,7 +34,11 @@ def read_question(draft: Draft, clause: Clause) -> None:
     rows = referred_rows(clause, draft.named)
     question, unrecorded = _question(clause)
     draft.unknown = _unknown_item(clause, rows) or draft.unknown
-    if clause.intent is Intent.COMPARE and len(rows) == 1:
+    if (
+        clause.intent is Intent.COMPARE
+        and len(rows) == 1
+        and (question.extreme or not clause.of(Positions, Titles))
+    ):
         other = [row for row in context.focus[:1] if row not in rows]
         rows = (*other, *rows) if other and "than" in clause.words else context.present or rows
     if draft.leading in ASKING and rows == draft.rows:
@@ -89,6 +93,8 @@ def _question(clause: Clause) -> tuple[Question, list[str]]:
     # In "how much is the blue one", blue picks the item and is not asked about.
     picks_item = bool(described_rows(clause)) and not clause.of(Titles)
     degrees = [] if picks_item else [span.meaning for span in clause.of(Degree)]
+    if clause.of(Subject) and clause.words[:2] == ["how", "many"]:
+        asked = [attribute for attribute in asked if attribute.column]
     tests = () if picks_item else _tests(clause, names_attribute=bool(asked))
     if len(asked) + len(degrees) > 1 and "and" not in clause.words:
         # "Tell me about the cast" is about the cast.
@@ -141,9 +147,13 @@ def _implied(clause: Clause) -> list[Attribute]:
 
 
 def _tests(clause: Clause, names_attribute: bool) -> tuple[Wish, ...]:
+    """What the items are checked against. A word that no column answers is looked for as text."""
     closed = not _YES_OR_NO.isdisjoint(clause.words[:2])
-    if clause.words[0] in ("what", "who", "how", "tell", "when", "where"):
-        return ()
-    wanted = [Want(options) for span in clause.of(Values) for options in span.meaning.choices]
-    subjects = clause.of(Subject) if closed and not (names_attribute or wanted) else []
-    return (*wanted, *ranges(clause), *(Topic(span.meaning.text) for span in subjects))
+    open_ended = clause.words[0] in ("what", "who", "how", "tell", "when", "where")
+    stated: list[Wish] = [Want(o) for span in clause.of(Values) for o in span.meaning.choices]
+    stated += ranges(clause)
+    if stated or names_attribute:
+        return () if open_ended else tuple(stated)
+    measuring = clause.words[:2] in (["how", "many"], ["how", "much"])
+    spans = clause.of(Subject, Stranger) if measuring or (closed and not open_ended) else []
+    return tuple(Topic(clause.message.typed(span.start, span.end)) for span in spans)

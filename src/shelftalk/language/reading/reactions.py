@@ -54,6 +54,7 @@ def read_complaint(draft: Draft, clause: Clause) -> None:
         lifted = (event for event in withdrawals(clause) if isinstance(event, Withdraw))
         draft.events += [e for e in lifted if isinstance(e.wish, Want | Range | Topic)]
         return
+    quoting = quoting or draft.message.has_cue(0, clause.start, "correcting")
     if not clause.of(Values, Limit):
         return
     if not quoting:

@@ -52,7 +52,7 @@ def referred_rows(clause: Clause, recent: Sequence[int]) -> tuple[int, ...]:
         return described
     context = clause.message.context
     plural = clause.has("plural_pronoun") or "which" in clause.words
-    if recent and not (plural and len(recent) == 1):
+    if recent and not ({"all", "which", "others"} & set(clause.words) and len(recent) == 1):
         return tuple(recent)
     if plural and len(context.focus) < 2:
         return context.present or context.focus

@@ -25,6 +25,7 @@ from shelftalk.preferences import Range, Topic, Unlike, Want, Withdraw
 _NEAR_ENOUGH = 0.45
 """A cosine at which some item is about a word, although none has the word itself."""
 _RELATED = 0.3
+_SOCIAL = (Intent.GREET, Intent.THANKS, Intent.BYE)
 _TOO_GENERAL = ("description", "category", "genre", "tags")
 """Nobody needs telling that these are not recorded: their words are used as topics."""
 
@@ -75,7 +76,9 @@ def _read_subjects(draft: Draft, clause: Clause) -> None:
     in_passing = not clause.of(Values, Limit, Degree, Titles) and not clause.has(
         "request", "noun", "subject_lead", "narrowing", "similar"
     )
-    in_passing &= any(other.of(Values, Titles) for other in draft.clauses)
+    in_passing &= any(
+        other.of(Values, Titles) or other.intent in _SOCIAL for other in draft.clauses
+    )
     alone = sum(len(other.mentions) for other in draft.clauses) == 1
     for span in clause.of(Stranger, Subject):
         if span.start in clause.negated:

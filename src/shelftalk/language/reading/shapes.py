@@ -17,9 +17,15 @@ def could_be_question(clause: Clause) -> bool:
         return False
     if not clause.of(Values, Limit, Degree):
         return len(words) > 1 or len(words[0]) > 3 or clause.is_question
-    # "Could it have some romance too?" is a polite wish.
-    polite = words[0] in ("can", "could") and clause.has("adding", "narrowing", "replacing")
-    return not polite and (clause.is_question or not _ASKING.isdisjoint(words[:3]))
+    return clause.is_question or not _ASKING.isdisjoint(words[:3])
+
+
+def asks_politely(clause: Clause) -> bool:
+    """Whether a question is a wish: "could it have some romance too?"."""
+    changes = clause.has("adding", "narrowing", "replacing") and bool(
+        clause.of(Values, Limit, Degree)
+    )
+    return clause.words[:2] in (["could", "it"], ["can", "it"], ["could", "they"]) and changes
 
 
 def asks_whether(clause: Clause) -> bool:
@@ -27,6 +33,18 @@ def asks_whether(clause: Clause) -> bool:
     items = [span.start - clause.start for span in clause.of(Titles, Positions)]
     direct = items[:1] == [1] or (items[:1] == [2] and clause.words[1] == "the")
     return direct and clause.words[0] in ("is", "was", "does", "did") and not clause.of(Degree)
+
+
+def picks_from_list(clause: Clause) -> bool:
+    """Whether a clause is "the cheapest of the three" or the like, and orders nothing."""
+    words = clause.words
+    group = {"these", "those", "them", "three", "two", "bunch", "lot", "list"}
+    among = any(
+        word in ("of", "among") and group & set(words[at + 1 : at + 3])
+        for at, word in enumerate(words)
+    )
+    extreme = any(span.meaning.superlative for span in clause.of(Degree))
+    return among and extreme and "i" not in words and bool(clause.message.context.listed)
 
 
 def is_exception(clause: Clause) -> bool:
@@ -40,6 +58,8 @@ def describes_shown(clause: Clause) -> bool:
     """Whether a clause says what the items are, not what is wanted: "that is a horror film"."""
     message, stated = clause.message, clause.of(Values, Limit)
     if not stated or clause.is_question or not message.context.focus or clause.has("adding"):
+        return False
+    if message.has_cue(0, clause.start, "correcting"):
         return False
     at = clause.start
     while message.word(at) in _PREAMBLE:
@@ -70,10 +90,11 @@ def borrows(clause: Clause) -> bool:
 
 
 def asks_for(clause: Clause) -> bool:
-    """Whether the user says outright that they want or like something."""
-    return clause.words[0] in ("i", "we", "and", "but") and bool(
-        {"want", "need", "like", "love"} & set(clause.words)
-    )
+    """Whether a clause is a bare name, or says outright that someone wants or likes something."""
+    wanting = {"want", "need", "like", "love", "wants", "needs", "likes", "loves", "only"}
+    personal = clause.words[0] in ("i", "we", "she", "he", "they", "and", "but")
+    bare = len(clause.words) <= sum(span.end - span.start for span in clause.mentions[:1]) <= 2
+    return bare or (personal and not wanting.isdisjoint(clause.words))
 
 
 def asks_for_items(clause: Clause) -> bool:

@@ -1,7 +1,5 @@
 """Choosing among overlapping mentions, so that each word has at most one meaning."""
 
-from collections.abc import Iterator
-
 from shelftalk.language.reading.degrees import find_degrees
 from shelftalk.language.reading.mentions import (
     Count,
@@ -21,10 +19,6 @@ from shelftalk.language.reading.titles import find_titles, is_title_led
 from shelftalk.language.reading.values import find_values
 
 _PRECEDENCE: list[type] = [Positions, Values, Limit, Count, Degree, Titles, Unrecorded]
-_ENDS_SUBJECT = {
-    "with", "from", "by", "starring", "directed", "but", "not", "no", "without", "nothing", "that",
-    "which", "under", "before", "after", "rated", "made", "released", "please", "for",
-}  # fmt: skip
 
 
 def spot(message: Message) -> list[Span[Mention]]:
@@ -46,16 +40,6 @@ def spot(message: Message) -> list[Span[Mention]]:
             chosen.append(span)
     kept = (span for span in chosen if not _belongs_to_subject(message, span, taken))
     return sorted(kept, key=lambda span: span.start)
-
-
-def subject_stretches(message: Message) -> Iterator[range]:
-    """What follows "about", "set in" and the like."""
-    for start in range(len(message)):
-        if message.subject_lead_until(start):
-            end = start
-            while message.word(end)[0].isalnum() and message.word(end) not in _ENDS_SUBJECT:
-                end += 1
-            yield range(start, end)
 
 
 def _core(message: Message, span: Span[Mention]) -> list[int]:
@@ -95,7 +79,7 @@ def _belongs_to_subject(message: Message, span: Span[Mention], taken: set[int]) 
             pair = message.typed(span.start, span.end + 1)
             if isinstance(meaning, Unrecorded) or len(message.knowledge.index.mentioning(pair)):
                 return True
-    stretch = next((s for s in subject_stretches(message) if span.start in s), None)
+    stretch = message.story.get(span.start)
     if stretch is None or isinstance(meaning, Positions | Titles):
         return False
     if isinstance(meaning, Limit):

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.mentions import Mention, Positions, Subject, Titles, Values
-from shelftalk.language.reading.message import Message
+from shelftalk.language.reading.message import Message, attributes
 from shelftalk.language.reading.phrases import Span
-from shelftalk.language.reading.spotting import subject_stretches
 from shelftalk.language.reading.strangers import as_stranger
 
 _STRUCTURAL = {
@@ -32,28 +31,29 @@ _EVERYDAY = 400_000
 
 def find_subjects(clause: Clause) -> list[Span[Mention]]:
     message = clause.message
-    story = {at for stretch in subject_stretches(message) for at in stretch}
     found: list[Span[Mention]] = []
-    for start, end in _runs(clause, _free_words(clause, story), story):
+    for start, end in _runs(clause, _free_words(clause)):
         if stranger := as_stranger(message, start, end):
             found.append(Span(start, end, stranger))
-        elif start in story or not _is_padding(clause, start, end):
+        elif start in message.story or not _is_padding(clause, start, end):
             subject = Subject(_text(message, start, end), _names_thing(clause, start, end))
             found.append(Span(start, end, subject))
     return found
 
 
-def _free_words(clause: Clause, story: set[int]) -> list[int]:
+def _free_words(clause: Clause) -> list[int]:
     """The content words that play no other part. In a story, such as after "about", few do."""
     message = clause.message
     spent = _positions(clause.mentions)
     for cue in message.cues.within(clause.start, clause.end):
-        if cue.meaning == "noun" or (cue.start not in story and _is_spent(message, cue)):
+        if cue.meaning == "noun" or (cue.start not in message.story and _is_spent(message, cue)):
             spent.update(range(cue.start, cue.end))
     for aspect in message.aspects.within(clause.start, clause.end):
         use, recorded = aspect.meaning.use, aspect.meaning.attribute.column is not None
-        speaks_of = use in ("nouns", "asks") and aspect.start not in story
-        attaches = use in ("leads", "trails", "units") and recorded and aspect.start not in story
+        speaks_of = use in ("nouns", "asks") and aspect.start not in message.story
+        attaches = (
+            use in ("leads", "trails", "units") and recorded and aspect.start not in message.story
+        )
         if (speaks_of or attaches) and not _is_compound(message, aspect):
             spent.update(range(aspect.start, aspect.end))
     return [
@@ -89,12 +89,14 @@ def _is_compound(message: Message, span: Span[object]) -> bool:
 def _is_own_verb(message: Message, at: int) -> bool:
     """Whether the word says what the user does, or how much: "I dig", "every minute"."""
     before = message.word(at - 1)
+    if before in ("only", "really", "just", "usually"):
+        before = "i" if message.word(at - 2) in ("i", "we", "he", "she", "they") else before
     return before in ("i", "we", "every") or (
         before == "not" and message.word(at - 2) in _AUXILIARIES
     )
 
 
-def _runs(clause: Clause, free: list[int], story: set[int]) -> Iterator[tuple[int, int]]:
+def _runs(clause: Clause, free: list[int]) -> Iterator[tuple[int, int]]:
     """Stretches that start and end with a free word, and have only small words in between."""
     message = clause.message
     # "War" is a genre, and in "world war 2" part of a topic as well.
@@ -106,7 +108,9 @@ def _runs(clause: Clause, free: list[int], story: set[int]) -> Iterator[tuple[in
         word = message.words[at]
         if at in taken or (listing and word in ("and", "or")):
             return False
-        return at in numbered or word in _INSIDE_TOPIC or (at in story and word[0].isalnum())
+        return (
+            at in numbered or word in _INSIDE_TOPIC or (at in message.story and word[0].isalnum())
+        )
 
     start = None
     for at, following in zip(free, [*free[1:], None], strict=False):
@@ -159,4 +163,6 @@ def _names_thing(clause: Clause, start: int, end: int) -> bool:
     if message.word(at - 1) in ("like", "love"):
         return message.word(at - 2) == "would"
     opens = at == clause.start or message.word(at - 1) in ("what", "which")
-    return opens or bool(message.cue_until(at, "request"))
+    leads = attributes(message.aspects.ending(at), "leads")
+    ingredient = any(message.lexicon.kind_of(a.column or "") == "ingredients" for a in leads)
+    return opens or ingredient or bool(message.cue_until(at, "request"))

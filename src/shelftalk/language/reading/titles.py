@@ -132,6 +132,8 @@ class _Candidate:
             return True
         if self.capitalised and (several or self.shown or before in _OPINIONS):
             return True
+        if self.capitalised and self.whole and self._elsewhere() <= 2 * _RARELY:
+            return True
         if message.subject_lead_until(self.start) or before in ("in", "my"):
             return False
         if self.shown and several:
@@ -193,11 +195,15 @@ class _Candidate:
         translated = not any(word[:3] == token.key[:3] for title in titles for word in title)
         return translated or any(typed & {*title, "".join(title)} for title in titles)
 
+    def _elsewhere(self) -> int:
+        """How many other items use these words."""
+        mentions = self.message.knowledge.index.mentioning(self.message.typed(self.start, self.end))
+        return len(set(mentions[:1000].tolist()) - {match.row for match in self.matches})
+
     def _is_distinctive(self) -> bool:
         """Whether the catalogue uses these words as a name rather than as a subject."""
         message, knowledge = self.message, self.message.knowledge
-        mentions = knowledge.index.mentioning(message.typed(self.start, self.end))
-        elsewhere = len(set(mentions[:1000].tolist()) - {match.row for match in self.matches})
+        elsewhere = self._elsewhere()
         if len(self.content) > 1:
             return elsewhere <= _RARELY
         if message.cue_from(self.content[0], "noun") or message.aspects.starting(self.end - 1):

@@ -52,6 +52,7 @@ def normalize(text: str) -> str:
     """The text that tokens' offsets refer to."""
     text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
     text = re.sub(r"(?i)\bw/o?(?=\s)", lambda found: _SLASHED[found[0].lower()], text)
+    text = re.sub(r"(?i)\b(i|we)d(?= (like|love|prefer|rather|want|say)\b)", r"\1'd", text)
     return _SINGLE_QUOTED.sub(r'"\1"', text)
 
 

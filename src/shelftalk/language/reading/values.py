@@ -23,11 +23,15 @@ def find_values(message: Message) -> Iterator[Span[Values]]:
         if not token.key:
             continue
         for synonym in synonyms.starting(start):
-            if not is_company(message, start) and not _ends_attribute(message, synonym):
+            if not is_company(message, start) and not _is_in_idiom(
+                message, synonym.start, synonym.end
+            ):
                 yield _with_variants(message, synonym)
         for end in range(start + 1, min(start + _LONGEST_NAME, len(message)) + 1):
             if message.tokens[end - 1].ends_sentence:
                 break
+            if _is_in_idiom(message, start, end):
+                continue
             if message.tokens[end - 1].key and (found := _values(message, start, end)):
                 yield Span(start, end, found)
 
@@ -40,12 +44,11 @@ def _values(message: Message, start: int, end: int) -> Values | None:
     return thing.values(matches) or PersonNaming(message, start, end).values(matches)
 
 
-def _ends_attribute(message: Message, synonym: Span[tuple[AnyOf, ...]]) -> bool:
-    """Whether a synonym is only the tail of a longer word for an attribute: "review score"."""
-    return any(
-        span.start < synonym.start and span.meaning.use == "nouns"
-        for span in message.aspects.ending(synonym.end)
-    )
+def _is_in_idiom(message: Message, start: int, end: int) -> bool:
+    """Whether these words are only the tail of a longer term: "live action", "age rating"."""
+    names = (span for span in message.aspects.ending(end) if span.meaning.use == "nouns")
+    idioms = (cue for cue in message.cues.ending(end) if cue.meaning == "general")
+    return any(span.start < start for span in (*names, *idioms))
 
 
 def _with_variants(message: Message, synonym: Span[tuple[AnyOf, ...]]) -> Span[Values]:

@@ -46,7 +46,8 @@ class Speaker:
             else:
                 after.append(f"{LEADS.get(kind, f'with {facet.label}')} {text}")
         for limit in phrases(catalog, (wish for wish in wishes if isinstance(wish, Range))):
-            (before if limit.endswith("-known") else after).append(limit)
+            labelled = any(limit.startswith(f"{n.label} ") for n in catalog.numbers.values())
+            (before if limit.endswith("-known") else after).append("with " * labelled + limit)
         after = [
             f"and {text}" if at and text.split()[0] == after[at - 1].split()[0] else text
             for at, text in enumerate(after)

@@ -59,8 +59,9 @@ class Dreams:
                 continue
             if turns and turns[-1] == Turn("system", state=context.state):
                 turns.pop()
-            state = context.state.after(Mark(item, "shown") for item in turn.items)
             action = turn.action or (Action.RECOMMEND if turn.items else None)
+            shown = turn.items if action is Action.RECOMMEND else ()
+            state = context.state.after(Mark(item, "shown") for item in shown)
             turns.append(replace(turn, state=state, action=action))
         return turns
 
