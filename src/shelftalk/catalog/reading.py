@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shelftalk.catalog.build import build_arrays
 from shelftalk.catalog.catalog import Catalog
-from shelftalk.catalog.infer import infer_layout
+from shelftalk.catalog.inference import infer_layout
 from shelftalk.catalog.readers import Record, read_file, read_records
 from shelftalk.catalog.settings import Settings, read_settings, settings_beside
 from shelftalk.catalog.table import Table
@@ -39,7 +39,7 @@ def read_catalog(
 def _code_version() -> str:
     """A hash of this package, so that no change to it can meet a stale cache entry."""
     package = Path(__file__).parent
-    files = sorted((*package.glob("*.py"), *package.glob("data/*.toml")))
+    files = sorted((*package.rglob("*.py"), *package.glob("data/*.toml")))
     return digest(*(file.read_bytes() for file in files))
 
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from shelftalk.catalog.columns import Measure
 from shelftalk.catalog.hints import Kind, load_hints
-from shelftalk.catalog.profile import MOST, Profile, share
+from shelftalk.catalog.inference.profile import MOST, Profile, share
 
 _URL = re.compile(r"^(?:https?://|www\.)\S")
 _PATH = re.compile(r"^\S*[/.]\S+$")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from shelftalk.catalog.columns import Measure, Role
 from shelftalk.catalog.hints import Phrase, load_hints, name_words, phrase, phrases_in
+from shelftalk.catalog.inference.profile import Profile
 from shelftalk.catalog.layout import Column
-from shelftalk.catalog.profile import Profile
 from shelftalk.catalog.words import singular, words
 
 _PLAIN_WORD = re.compile(r"[^\W_]+")

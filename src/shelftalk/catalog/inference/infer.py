@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from shelftalk.catalog.columns import Measure, Role
 from shelftalk.catalog.hints import Kind, load_hints
-from shelftalk.catalog.kinds import kind_of, looks_like_id, measure_of
+from shelftalk.catalog.inference.kinds import kind_of, looks_like_id, measure_of
+from shelftalk.catalog.inference.naming import label_of, noun_of, plural_noun
+from shelftalk.catalog.inference.profile import MOST, Profile
 from shelftalk.catalog.layout import Column, Layout
-from shelftalk.catalog.naming import label_of, noun_of, plural_noun
-from shelftalk.catalog.profile import MOST, Profile
 from shelftalk.catalog.settings import Settings
 from shelftalk.catalog.table import Table, report
 from shelftalk.catalog.titles import split_year
