@@ -2,26 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import assert_never
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shelftalk.catalog import Catalog
 from shelftalk.catalog.columns import Mask, Rows
-from shelftalk.preferences import (
-    Avoid,
-    AvoidText,
-    ItemRef,
-    Order,
-    Preferences,
-    Range,
-    Topic,
-    Value,
-    Want,
-    Wish,
-)
+from shelftalk.preferences import ItemRef, Preferences, Value, Wish
 from shelftalk.retrieval.encoder import Encoder, Vectors
+from shelftalk.retrieval.filtering import Filter
 from shelftalk.retrieval.postings import Postings
 from shelftalk.retrieval.ranking import Scores, renown
 from shelftalk.retrieval.vectors import item_vectors
@@ -37,6 +25,7 @@ class Index:
         self.catalog = catalog
         self.encoder = encoder
         self.postings = Postings(catalog)
+        self.filter = Filter(catalog, self.mentioning)
         self.vectors = None if encoder is None else item_vectors(catalog, encoder)
 
     @cached_property
@@ -46,32 +35,16 @@ class Index:
 
     def matching(self, prefs: Preferences) -> Mask:
         """The rows that meet every wish."""
-        mask = self._mask(True)
-        for wish in prefs.wishes:
-            mask &= self.meeting(wish)
-        return mask
+        return self.filter.matching(prefs.wishes)
 
     def meeting(self, wish: Wish) -> Mask:
         """The rows that meet one wish. No row has a value or column that the catalogue lacks."""
-        match wish:
-            case Want(options):
-                return self._holding(map(self.having, options))
-            case Avoid(value):
-                return ~self._holding([self.having(value)])
-            case AvoidText(text, including):
-                return ~self._holding(map(self.mentioning, (text, *including)))
-            case Range(column):
-                number = self.catalog.numbers.get(column)
-                return self._mask(False) if number is None else _within(number.values, wish)
-            case Topic() | Order():
-                return self._mask(True)
-            case _:
-                assert_never(wish)
+        return self.filter.meeting(wish)
 
     def unmarked(self, prefs: Preferences) -> Mask:
         """False for every row of a work that was shown, seen, liked, rejected or accepted."""
         works = self.catalog.works
-        marked = self._mask(False)
+        marked = np.zeros(len(works), np.bool_)
         marked[works[self.rows_of(prefs.marked)]] = True
         return ~marked[works]
 
@@ -80,10 +53,7 @@ class Index:
         return [row for ref in refs if (row := self.catalog.row(ref)) is not None]
 
     def having(self, value: Value) -> Rows:
-        facet = self.catalog.facets.get(value.column)
-        if facet is None or (code := facet.code(value.name)) is None:
-            return np.empty(0, np.int32)
-        return facet.rows_with(code)
+        return self.filter.having(value)
 
     def mentioning(self, phrase: str) -> Rows:
         """The rows whose title, facets or text hold the phrase, in any inflection."""
@@ -114,22 +84,3 @@ class Index:
                 found = block @ query
                 line[start : start + len(some)] = found[some - first] if dense else found
         return cosines
-
-    def _mask(self, value: bool) -> Mask:
-        return np.full(len(self.catalog), value)
-
-    def _holding(self, groups: Iterable[Rows]) -> Mask:
-        mask = self._mask(False)
-        for rows in groups:
-            mask[rows] = True
-        return mask
-
-
-def _within(values: NDArray[np.float64], limit: Range) -> Mask:
-    known = ~np.isnan(values)
-    inside = known.copy()
-    if limit.low is not None:
-        inside &= values > limit.low if limit.strict_low else values >= limit.low
-    if limit.high is not None:
-        inside &= values < limit.high if limit.strict_high else values <= limit.high
-    return known & ~inside if limit.outside else inside
