@@ -89,7 +89,7 @@ def test_headers_in_an_unknown_language_fall_back_on_values(read):
         ("stars", ["Al Po, Bo Li, Jr.", "Cy Wu"], ["Al Po", "Bo Li, Jr."]),
         ("author", ["Austen, Jane", "Le Guin, Ursula", "Eco, Umberto"], ["Austen, Jane"]),
         ("artist", ["AC/DC", "Blur"], ["AC/DC"]),
-        ("weight", ["500 g", "1 kg"], ["500 g"]),
+        ("contents", ["500 g", "1 l"], ["500 g"]),
         ("resolution", ["4K", "8K"], ["4K"]),
         ("sizes", ["8|9", "10"], ["8", "9"]),
     ],

@@ -7,32 +7,41 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from shelftalk.catalog.cells import as_text, lacks_number
+from shelftalk.catalog.cells import as_text
 from shelftalk.catalog.columns import Facet, Measure, Role
 from shelftalk.catalog.layout import Column, Layout
+from shelftalk.catalog.listing import Listing
 from shelftalk.catalog.packed import Lookup, Strings
+from shelftalk.catalog.shops.links import check_link
 from shelftalk.catalog.table import Table, report
 from shelftalk.catalog.titles import split_year, work_key
-from shelftalk.catalog.typed import open_columns, pack_facet, pack_numbers
+from shelftalk.catalog.typed import (
+    open_columns,
+    pack_facet,
+    pack_numbers,
+    pack_text,
+    unread_numbers,
+)
+from shelftalk.catalog.variant_arrays import item_arrays, open_variants, variant_layout
+from shelftalk.catalog.variants import Variants
 from shelftalk.catalog.works import find_works
 from shelftalk.storage import Arrays, nest
 
 
-def build_arrays(table: Table, layout: Layout, synonyms: Mapping[str, str]) -> Arrays:
-    ids, titles = _ids(table, layout), _titles(table, layout)
+def build_arrays(listing: Listing, layout: Layout) -> Arrays:
+    table, synonyms = listing.items, listing.settings.synonyms
+    if listing.settings.link:
+        check_link(listing.settings.link, layout)
+    ids, titles = _ids(listing, layout), _titles(table, layout)
     warnings = [*table.warnings, *layout.warnings]
     warnings += report(
         [line for line, title in zip(table.lines, titles, strict=True) if not title],
         "had no title, so the id stands in for it",
     )
     titles = [title or item_id for title, item_id in zip(titles, ids, strict=True)]
-    arrays: Arrays = {}
-    for position, column in enumerate(layout.columns):
-        cells = table.columns.get(column.name) or [""] * len(table)
-        packed = _pack(column, cells, titles)
-        if "numbers" in packed:
-            warnings += _unread_numbers(column, cells, packed["numbers"], table.lines)
-        arrays |= nest(str(position), packed)
+    variants, unread = _pack_variants(listing, layout)
+    arrays, also_unread = _pack_columns(table, layout, titles, open_variants(variants))
+    warnings += unread + also_unread
     facets, numbers, texts = open_columns(layout, arrays)
     warnings += _idle_synonyms(synonyms, [*facets.values()])
     counts = [numbers[column.name].values for column in layout.with_role(Role.POPULARITY)]
@@ -40,6 +49,7 @@ def build_arrays(table: Table, layout: Layout, synonyms: Mapping[str, str]) -> A
     prose = next((texts[c.name] for c in layout.with_role(Role.TEXT) if c.main), None)
     years = [n.values for n in numbers.values() if n.measure is Measure.YEAR]
     return arrays | {
+        **nest("variants", variants),
         **nest("ids", Strings.of(ids).arrays()),
         **nest("id_rows", Lookup.of(ids).arrays()),
         **nest("titles", Strings.of(titles).arrays()),
@@ -51,10 +61,37 @@ def build_arrays(table: Table, layout: Layout, synonyms: Mapping[str, str]) -> A
     }
 
 
-def _ids(table: Table, layout: Layout) -> list[str]:
+def _pack_columns(
+    table: Table, layout: Layout, titles: Sequence[str], variants: Variants | None = None
+) -> tuple[Arrays, list[str]]:
+    """Each column's arrays under its position, and the warnings."""
+    arrays: Arrays = {}
+    warnings = []
+    for position, column in enumerate(layout.columns):
+        if variants and variants.differ_in(column.name):
+            arrays |= nest(str(position), item_arrays(variants, column.name))
+            continue
+        cells = table.columns.get(column.name) or [""] * len(table)
+        packed = _pack(column, cells, titles)
+        if "numbers" in packed:
+            warnings += _unread_numbers(column, cells, packed["numbers"], table.lines)
+        arrays |= nest(str(position), packed)
+    return arrays, warnings
+
+
+def _pack_variants(listing: Listing, layout: Layout) -> tuple[Arrays, list[str]]:
+    own = variant_layout(layout, list(listing.variants.columns))
+    if not own.columns:
+        return {}, []
+    arrays, warnings = _pack_columns(listing.variants, own, [""] * len(listing.variants))
+    offsets = np.cumsum([0, *listing.variant_counts], dtype=np.int64)
+    return arrays | {"layout": own.pack(), "offsets": offsets}, warnings
+
+
+def _ids(listing: Listing, layout: Layout) -> list[str]:
     for column in layout.with_role(Role.ID):
-        return table.columns[column.name]
-    return [str(number) for number in range(1, len(table) + 1)]
+        return listing.items.columns[column.name]
+    return [str(row + 1) for row in listing.origins]
 
 
 def _titles(table: Table, layout: Layout) -> list[str]:
@@ -70,18 +107,10 @@ def _pack(column: Column, cells: Sequence[str], titles: Sequence[str]) -> Arrays
             if column.measure is Measure.YEAR and column.main:
                 pairs = zip(cells, titles, strict=True)
                 cells = [cell or str(split_year(title)[1] or "") for cell, title in pairs]
-            return {"numbers": pack_numbers(cells, column.measure)}
+            return {"numbers": pack_numbers(cells, column)}
         case Role.TEXT | Role.IMAGE | Role.LINK:
-            return Strings.of(map(as_text, cells)).arrays()
+            return pack_text(cells)
     return {}
-
-
-def _unread_numbers(
-    column: Column, cells: Sequence[str], numbers: NDArray[np.float64], lines: Sequence[int]
-) -> list[str]:
-    missing = np.flatnonzero(np.isnan(numbers)).tolist()
-    unread = [lines[row] for row in missing if not lacks_number(cells[row])]
-    return report(unread, f"had no number in {column.name!r}; that cell is taken as empty")
 
 
 def _idle_synonyms(synonyms: Mapping[str, str], facets: Sequence[Facet]) -> list[str]:

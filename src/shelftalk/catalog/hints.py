@@ -1,8 +1,9 @@
 """The word lists of `data/hints.toml`, and what they suggest about a column's header."""
 
+import math
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
@@ -13,9 +14,12 @@ from shelftalk.catalog.words import fold, singular, words
 
 Phrase = tuple[str, ...]
 
-_COUNTING = re.compile(r"(?:(?:number|num|no|nb|count) of|num|n|nb|anzahl) (.+)")
+_COUNTING = re.compile(r"(?:(.+ )?(?:number of|(?:num|nb)(?: of)?)|(?:no|count) of|n|anzahl) (.+)")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
-_LONGEST_GLUED = 30
+_LONGEST_GLUED = 40
+# Shorter words turn up by chance in other languages' words, as "lat" does in "chocolat".
+_SHORTEST_CLUE = 4
+_SHORT_CLUES = frozenset({"id", "sku", "url", "qty"})
 
 
 class Kind(StrEnum):
@@ -41,9 +45,13 @@ class Kind(StrEnum):
     QUANTITY = auto()
     BOOKKEEPING = auto()
     PRIVATE = auto()
+    CONTACT = auto()
     STOCK = auto()
     IMAGE = auto()
     LINK = auto()
+
+
+_GUARDED = (Kind.PRIVATE, Kind.CONTACT)
 
 
 class Hint(NamedTuple):
@@ -62,9 +70,19 @@ class Hints:
     currencies: frozenset[str]
     units: Mapping[str, str]
     """From a folded spelling of a unit or a currency to how it is shown."""
+    sizes: Mapping[str, tuple[str, float]]
+    """What each unit measures, and how large it is."""
+    counted: frozenset[str]
+    months: frozenset[str]
+    date_words: frozenset[str]
     labels: Mapping[Phrase, str]
     nouns: Mapping[Phrase, str]
     noun_columns: Mapping[Phrase, str]
+
+    def ratio(self, unit: str, other: str) -> float:
+        """How many of `other` make one `unit`; NaN if they measure different things."""
+        (kind, size), (other_kind, other_size) = (self.sizes.get(u, (u, 1)) for u in (unit, other))
+        return size / other_size if kind == other_kind else math.nan
 
 
 @dataclass(frozen=True)
@@ -103,6 +121,14 @@ def load_hints() -> Hints:
         kinds=kinds,
         currencies=frozenset(lists["currencies"]),
         units=units,
+        sizes={
+            unit: (kind, size)
+            for kind, sizes in lists["sizes"].items()
+            for unit, size in sizes.items()
+        },
+        counted=frozenset(_listed(lists["counted"])),
+        months=frozenset(m[:end] for m in _listed(lists["months"]) for end in (3, 4, None)),
+        date_words=frozenset(_listed(lists["date_words"])),
         labels=_by_phrase(_inverted(lists["labels"])),
         nouns=nouns,
         noun_columns=_by_phrase(clues),
@@ -128,11 +154,11 @@ def name_words(name: str) -> Phrase:
 def read_header(name: str) -> Header:
     parts, unit = _split_unit(name_words(name))
     if counting := _COUNTING.fullmatch(" ".join(parts)):
-        parts = (*counting[1].split(), "count")
+        parts = (*(counting[1] or "").split(), *counting[2].split(), "count")
     lists = load_hints()
     hints = [hint for run in phrases_in(parts) for hint in lists.kinds.get(run, ())]
     # "Supplier name" is private, and "brand name" is a brand before it is a name.
-    hints.sort(key=lambda hint: (hint.kind is not Kind.PRIVATE, hint.kind is Kind.TITLE))
+    hints.sort(key=lambda hint: (hint.kind not in _GUARDED, hint.kind is Kind.TITLE))
     signs = (sign for sign in "$€£¥₹%" if sign in name)
     return Header(parts, unit or next(signs, ""), tuple(hints))
 
@@ -151,7 +177,42 @@ def _split_unit(parts: Phrase) -> tuple[Phrase, str]:
 def _unglued(word: str) -> list[str]:
     if word in load_hints().units or len(word) > _LONGEST_GLUED:
         return [word]
-    return [part for run in _LETTERS_OR_DIGITS.findall(word) for part in _known_words(run) or [run]]
+    return [part for run in _LETTERS_OR_DIGITS.findall(word) for part in _cut(run)]
+
+
+def _cut(word: str) -> list[str]:
+    """Names lose their capitals when read, so `dealerPhone` must be cut by its words alone."""
+    if known := _known_words(word):
+        return known
+    pieces = _cut_around_known(word)
+    return [word] if len(pieces) == 1 or word in _english() else pieces
+
+
+def _cut_around_known(word: str) -> list[str]:
+    """Known words cut from the end or the start of an unknown one, or a unit from their end."""
+    for cut in range(2, len(word)):
+        head, tail = word[:cut], word[cut:]
+        if tail in load_hints().units and (known := _known_words(head)):
+            return [*known, tail]
+    for cut in range(2, len(word) - 1):
+        if _is_clue(known := _known_words(word[cut:]) or []):
+            return [*_cut(word[:cut]), *known]
+    for cut in range(len(word) - 2, _SHORTEST_CLUE - 1, -1):
+        if _is_clue(known := _known_words(word[:cut]) or []):
+            return [*known, word[cut:]]
+    return [word]
+
+
+def _is_clue(pieces: list[str]) -> bool:
+    return any(len(piece) >= _SHORTEST_CLUE or piece in _SHORT_CLUES for piece in pieces)
+
+
+@cache
+def _english() -> Container[str]:
+    """Words that are whole though they hold a hint, such as "broadcast"."""
+    from spellchecker import SpellChecker
+
+    return frozenset(SpellChecker(language="en").word_frequency.dictionary)
 
 
 def _known_words(text: str) -> list[str] | None:

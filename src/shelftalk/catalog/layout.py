@@ -1,12 +1,13 @@
 """What was decided about a catalogue: each column's role, and how to read and name it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shelftalk.catalog.cells import Notation
 from shelftalk.catalog.columns import Measure, Role
 
 
@@ -17,6 +18,7 @@ class Column:
     label: str
     measure: Measure = Measure.OTHER
     unit: str = ""
+    notation: Notation = field(default_factory=Notation)
     separator: str = ""
     people: bool = False
     flag: bool = False
@@ -46,7 +48,14 @@ class Layout:
     def unpack(cls, array: NDArray[np.uint8]) -> Self:
         fields = json.loads(array.tobytes())
         columns = tuple(
-            Column(**column | {"role": Role(column["role"]), "measure": Measure(column["measure"])})
+            Column(
+                **column
+                | {
+                    "role": Role(column["role"]),
+                    "measure": Measure(column["measure"]),
+                    "notation": Notation(*column["notation"]),
+                }
+            )
             for column in fields["columns"]
         )
         return cls(columns, fields["noun"], fields["plural"], tuple(fields["warnings"]))

@@ -3,11 +3,12 @@
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError
 
 from shelftalk.catalog.columns import Measure, Role
+from shelftalk.catalog.formats import FileOptions, Limits, short_name
 from shelftalk.catalog.table import column_name
 from shelftalk.errors import ShelftalkError
 
@@ -15,7 +16,7 @@ ColumnName = Annotated[str, AfterValidator(column_name)]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Settings(BaseModel):
+class Settings(FileOptions):
     """Everything is optional; what is left out is inferred."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -23,6 +24,14 @@ class Settings(BaseModel):
     noun: Phrase | None = None
     plural: Phrase | None = None
     currency: Phrase | None = None
+    link: Phrase | None = None
+    """A template for each item's link, such as `https://shop.example/products/{handle}`."""
+    group_by: ColumnName | Literal[False] | None = None
+    """The column that an item's variant rows share. False makes an item of every row."""
+    show_unavailable: bool = False
+    """Whether drafts and archived or sold-out rows are shown."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers such as 1.234 that do not show it."""
     roles: dict[ColumnName, Role] = {}
     labels: dict[ColumnName, Phrase] = {}
     measures: dict[ColumnName, Measure] = {}
@@ -47,7 +56,8 @@ class Settings(BaseModel):
 
 
 def settings_beside(catalog: Path) -> Path:
-    return catalog.with_name(f"{catalog.stem}.shelftalk.toml")
+    folder = catalog.resolve().parent if catalog.is_dir() else catalog.parent
+    return folder / f"{short_name(catalog)}.shelftalk.toml"
 
 
 def read_settings(path: Path) -> Settings:
@@ -67,5 +77,6 @@ def _first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        return f"{key!r} is not a setting. Use one of: {', '.join(Settings.model_fields)}."
+        known = Limits if key.startswith("limits.") else Settings
+        return f"{key!r} is not a setting. Use one of: {', '.join(known.model_fields)}."
     return f"{key!r} cannot be {fault['input']!r}. {fault['msg']}."

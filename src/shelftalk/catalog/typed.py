@@ -1,22 +1,56 @@
 """Typed columns: packed into arrays once, and opened from them at every start."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shelftalk.catalog.cells import parse_number, split_values
+from shelftalk.catalog.cells import (
+    as_listed,
+    as_text,
+    is_missing,
+    lacks_number,
+    parse_number,
+    read_amount,
+    split_values,
+)
 from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.packed import Lookup, Strings
+from shelftalk.catalog.table import LIST_MARK, report
 from shelftalk.catalog.words import fold
 from shelftalk.storage import Arrays, nest, part
 
+_LONGEST_EXAMPLE = 40
 
-def pack_numbers(cells: Sequence[str], measure: Measure) -> NDArray[np.float64]:
-    numbers = {cell: parse_number(cell, measure) for cell in set(cells)}
+
+def pack_numbers(cells: Sequence[str], column: Column) -> NDArray[np.float64]:
+    numbers = {cell: parse_number(cell, column.measure, column.notation) for cell in set(cells)}
     return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+
+
+def unread_numbers(
+    column: Column, cells: Sequence[str], numbers: NDArray[np.float64], lines: Sequence[int]
+) -> list[str]:
+    """A warning for each reason that cells which say something gave no number."""
+    rows = np.flatnonzero(np.isnan(numbers)).tolist()
+    causes = {cell: _cause(cell, column) for cell in {cells[row] for row in rows}}
+    faults: dict[str, list[int]] = {}
+    for row in rows:
+        if cause := causes[cells[row]]:
+            faults.setdefault(cause, []).append(row)
+    warnings = []
+    for cause, faulty in faults.items():
+        example = cells[faulty[0]].replace(LIST_MARK, " ").strip()[:_LONGEST_EXAMPLE]
+        message = f"had {cause} in {column.name!r}, such as {example!r}; it is taken as empty"
+        warnings += report([lines[row] for row in faulty], message)
+    return warnings
+
+
+def pack_text(cells: Sequence[str]) -> Arrays:
+    texts = {cell: "" if is_missing(cell) else as_text(as_listed(cell)) for cell in set(cells)}
+    return Strings.of(map(texts.__getitem__, cells)).arrays()
 
 
 def pack_facet(cells: Sequence[str], separator: str) -> Arrays:
@@ -30,9 +64,11 @@ def pack_facet(cells: Sequence[str], separator: str) -> Arrays:
             spellings.append(value)
         return code
 
-    coded = {
-        cell: tuple(map(code_of, split_values(cell, separator))) for cell in dict.fromkeys(cells)
-    }
+    coded: dict[str, tuple[int, ...]] = dict.fromkeys(cells, ())
+    missing = _missing_marks(coded)
+    for cell in coded:
+        if cell not in missing:
+            coded[cell] = tuple(map(code_of, split_values(cell, separator)))
     rows = [coded[cell] for cell in cells]
     counts = np.fromiter(map(len, rows), np.int64, len(rows))
     row_codes = np.fromiter(chain.from_iterable(rows), np.int32)
@@ -63,6 +99,24 @@ def open_columns(
             case Role.TEXT | Role.IMAGE | Role.LINK:
                 texts[name] = Text(name, label, column.role, Strings(**own))
     return facets, numbers, texts
+
+
+def _cause(cell: str, column: Column) -> str:
+    if lacks_number(cell):
+        return ""
+    if column.measure is Measure.YEAR:
+        return "no year or date"
+    if read_amount(cell, column.measure, column.notation) is None:
+        return "no number"
+    return f"an amount that cannot be converted to {column.notation.unit}"
+
+
+def _missing_marks(cells: Collection[str]) -> set[str]:
+    """Among codes such as "EU" and "ZA", "NA" is a place."""
+    marks = set(filter(is_missing, cells))
+    others = [cell for cell in cells if cell not in marks] if "NA" in marks else []
+    codes = sum(len(cell) <= 4 and cell.isalpha() and cell.isupper() for cell in others)
+    return marks - {"NA"} if codes > max(1, len(others) * 0.8) else marks
 
 
 def _open_facet(column: Column, arrays: Arrays) -> Facet:

@@ -1,11 +1,13 @@
 """Deciding each column's role from its name, its values, the other columns and the settings."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from shelftalk.catalog.columns import Measure, Role
 from shelftalk.catalog.hints import Kind, load_hints
 from shelftalk.catalog.inference.kinds import kind_of, looks_like_id, measure_of
 from shelftalk.catalog.inference.naming import label_of, noun_of, plural_noun
+from shelftalk.catalog.inference.notation import read_notations
 from shelftalk.catalog.inference.profile import MOST, Profile
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.settings import Settings
@@ -26,6 +28,7 @@ _ROLES = {kind: role for role, kinds in _KINDS_BY_ROLE.items() for kind in kinds
 
 # How well a column of each kind serves as the title when no name says so; other kinds get -3.
 _TITLE_FITNESS = {Kind.ALIAS: 1, Kind.TEXT: 0, Kind.FACET: 0, Kind.PEOPLE: -0.3, Kind.CODE: -1.5}
+_NEVER_TITLES = (Kind.PRIVATE, Kind.COST, Kind.STOCK)
 _LONGEST_TITLE = 9
 _SHORTEST_DESCRIPTION = 4
 _UNRANKED = 1000
@@ -44,9 +47,16 @@ def infer_layout(table: Table, name: str, settings: Settings) -> Layout:
         _describe(column, kinds[column], roles[column], measures[column], column in mains, settings)
         for column in profiles
     ]
+    numeric = {c: measures[c] for c in profiles if roles[c] in (Role.NUMBER, Role.POPULARITY)}
+    readings = read_notations(numeric, settings.decimal, table.lines)
+    columns = [
+        replace(column, notation=readings[profile].notation) if profile in readings else column
+        for profile, column in zip(profiles, columns, strict=True)
+    ]
     columns += _year_from_titles(roles, columns)
     noun = settings.noun or noun_of(name, columns)
     warnings = _id_warnings(kinds, roles, table, settings)
+    warnings += [warning for reading in readings.values() for warning in reading.warnings]
     return Layout(tuple(columns), noun, settings.plural or plural_noun(noun), tuple(warnings))
 
 
@@ -68,7 +78,7 @@ def _roles(kinds: Kinds, settings: Settings) -> dict[Profile, Role]:
 
 def _title(free: Kinds, kinds: Kinds) -> Profile:
     positions = {column: position for position, column in enumerate(kinds)}
-    candidates = [column for column in free if column.sample and free[column] is not Kind.PRIVATE]
+    candidates = [column for column in free if column.sample and free[column] not in _NEVER_TITLES]
     if not candidates:
         raise ShelftalkError(
             "No column is left to be the title. In the settings, give one the role 'title'."
@@ -182,7 +192,10 @@ def _with_currency(settings: Settings, table: Table) -> Settings:
 def _unit(column: Profile, measure: Measure, settings: Settings) -> str:
     if measure is Measure.PRICE and settings.currency:
         return load_hints().units.get(settings.currency.lower(), settings.currency)
-    return "min" if measure is Measure.MINUTES else column.unit
+    if measure is Measure.MINUTES:
+        return "min"
+    # A rating's scale, such as "/5", is for converting and not for showing.
+    return "" if column.unit.startswith("/") else column.unit
 
 
 def _year_from_titles(roles: Mapping[Profile, Role], columns: Sequence[Column]) -> list[Column]:

@@ -12,6 +12,10 @@ _URL = re.compile(r"^(?:https?://|www\.)\S")
 _PATH = re.compile(r"^\S*[/.]\S+$")
 _PICTURE = re.compile(r"^\S+\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.I)
 _EMAIL = re.compile(r"^[^@\s]+@[\w-]+\.[\w.]+$")
+_PHONE = re.compile(r"^\+\d{1,3}[ (-][\d ()-]{7,}$")
+_REACHABLE = re.compile(r"\w@\w|\d[\d ()./-]{5}")
+_FIGURE = re.compile(r"\d")
+_SPACE = re.compile(r"\s")
 _CODE = re.compile(r"^(?=[\w.:#/-]*\d)[\w.:#/-]+$")
 _SERIAL = re.compile(r"^(?:[A-Za-z]{1,8}[-_]?\d{2}[\w-]*|[A-Za-z]\d+|[\da-f-]{16,}|0\d+|\d{12,})$")
 _WHOLE = re.compile(r"^[A-Za-z]*-?\d+$")
@@ -29,9 +33,9 @@ _FEW_ROWS = 60
 
 def kind_of(column: Profile) -> Kind:
     """Never `TITLE` or `CAPTION`: the title is chosen by comparing columns."""
-    if not column.sample:
+    if not (column.sample if column.header.suggests(Kind.TITLE) else column.stated):
         return Kind.BOOKKEEPING
-    if column.header.suggests(Kind.PRIVATE) or column.matching(_EMAIL) >= MOST:
+    if _is_private(column):
         return Kind.PRIVATE
     if max(column.matching(_URL), column.matching(_PICTURE)) >= MOST:
         pictures = column.header.suggests(Kind.IMAGE) or column.matching(_PICTURE) >= _HALF
@@ -59,6 +63,22 @@ def looks_like_id(column: Profile, is_first: bool) -> bool:
     if not is_first or not all(cell.isdecimal() and len(cell) < 20 for cell in column.cells):
         return False
     return all(int(one) < int(other) for one, other in pairwise(column.cells))
+
+
+def _is_private(column: Profile) -> bool:
+    if column.header.suggests(Kind.CONTACT) and column.matching(_REACHABLE) >= _HALF:
+        return True
+    reachable = column.matching(_EMAIL) + column.matching(_PHONE)
+    return column.header.suggests(Kind.PRIVATE) or reachable >= _HALF
+
+
+def _is_slug(column: Profile) -> bool:
+    """Whether it is only the last part of a link, such as "Toy_Story"."""
+    return (
+        column.header.suggests(Kind.LINK)
+        and column.distinct >= MOST
+        and not column.matching(_SPACE)
+    )
 
 
 def _is_tally(column: Profile) -> bool:
@@ -95,7 +115,11 @@ def _bears_out(column: Profile, kind: Kind) -> bool:
         case Kind.SIZE:
             measured = column.unit or max(column.numbers(), default=0) > _LARGEST_SIZE
             return not (measured and column.numbers()) and _has_short_values(column)
-        case Kind.TITLE | Kind.CAPTION:
+        case Kind.STOCK | Kind.COST if not column.is_flag:
+            # Also "12 left" and "about 5": they must not slip through as facets.
+            is_name = column.header.suggests(Kind.TITLE, Kind.CAPTION) and not column.numbers()
+            return column.matching(_FIGURE) >= _HALF and not is_name
+        case Kind.TITLE | Kind.CAPTION | Kind.CONTACT:
             return False
     return not column.is_flag and _bears_out_number(column, kind)
 
@@ -110,10 +134,12 @@ def _bears_out_number(column: Profile, kind: Kind) -> bool:
         case Kind.RATING:
             return max(numbers) <= _HIGHEST_RATING
         case Kind.MINUTES:
-            return "min" in column.units or column.unit in ("", "min")
-        case Kind.PRICE | Kind.COST:
+            # Hours stay hours, unless minutes stand among them.
+            is_brief = {"", "min", "sec", "ms"} & {column.unit, *column.units}
+            return bool(is_brief) or (column.unit == "m" and not column.header.unit)
+        case Kind.PRICE:
             return not column.unit or column.unit in load_hints().currencies
-    return len(column.units) < 2
+    return column.is_in(column.unit)
 
 
 def _has_short_values(column: Profile) -> bool:
@@ -123,13 +149,12 @@ def _has_short_values(column: Profile) -> bool:
 def _kind_by_values(column: Profile) -> Kind:
     if column.is_flag:
         return Kind.FACET
+    if _is_slug(column):
+        return Kind.BOOKKEEPING
     if column.distinct >= MOST and column.matching(_SERIAL) >= MOST:
         return Kind.CODE
     years = column.numbers(Measure.YEAR)
-    if (
-        not column.unit
-        and share(lambda year: 1800 <= year <= 2050 and year % 1 == 0, years) >= MOST
-    ):
+    if not column.unit and share(lambda year: 1800 <= year <= 2050, years) >= MOST:
         return Kind.YEAR
     if column.numbers():
         return _kind_of_numbers(column)
@@ -148,13 +173,15 @@ def _kind_by_values(column: Profile) -> Kind:
 
 
 def _kind_of_numbers(column: Profile) -> Kind:
-    if column.unit == "min" or set(column.units) == {"min", "h"}:
+    if "min" in (column.unit, *column.units) and column.is_in("min"):
         return Kind.MINUTES
-    if len(column.units) > 1:
-        # "500 g" and "1 kg" would compare wrongly as numbers.
-        return Kind.FACET
     if column.unit in load_hints().currencies:
         return Kind.PRICE
+    if not column.is_in(column.unit):
+        # "500 g" and "1 l" cannot be compared.
+        return Kind.FACET
+    if column.unit.startswith("/"):
+        return Kind.RATING
     if column.header.suggests(Kind.RATING) and _counts_votes(column):
         return Kind.POPULARITY
     is_priced = not column.unit and column.matching(_SHELF_PRICE) >= MOST

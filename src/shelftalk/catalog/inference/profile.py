@@ -10,17 +10,20 @@ from statistics import fmean, median
 from typing import TypeVar
 
 from shelftalk.catalog.cells import (
+    Notation,
+    as_listed,
     as_text,
     is_yes_or_no,
     lacks_number,
+    parse_amount,
     parse_number,
-    parse_quantity,
     split_values,
 )
+from shelftalk.catalog.cells.dates import Dates, dates_of
 from shelftalk.catalog.columns import Measure
 from shelftalk.catalog.hints import Kind, load_hints, read_header
 from shelftalk.catalog.table import LIST_MARK
-from shelftalk.catalog.words import fold, words
+from shelftalk.catalog.words import fold, singular, words
 
 T = TypeVar("T")
 
@@ -28,7 +31,9 @@ MOST = 0.8
 """The share of cells that must look one way for the column to count as that."""
 
 _SAMPLE_SIZE = 3000
+_YEAR_WORDS = frozenset({"year", "yr", "vintage", "jahr", "annee", "ano", "anno"})
 _UNSPACED_SCRIPT = re.compile(r"[\u3040-\u9fff]{2}")
+_FRACTION = re.compile(r"\b\d/\d\b|://")
 _SENTENCE_END = re.compile(r"\w{4}[.!?]$|。$")
 
 
@@ -44,11 +49,15 @@ class Profile:
         filled = [cell for cell in cells if cell]
         self.filled = len(filled) / len(cells)
         many = len(filled) > _SAMPLE_SIZE
-        self.sample = random.Random(0).sample(filled, _SAMPLE_SIZE) if many else filled
-        self._stated = [cell for cell in self.sample if not lacks_number(cell)]
+        sample = random.Random(0).sample(filled, _SAMPLE_SIZE) if many else filled
+        self.sample = list(map(as_listed, sample))
+        self.stated = [cell for cell in self.sample if cell and not lacks_number(cell)]
+        """The sample without marks such as "N/A"."""
+        self._texts = list(map(as_text, self.stated))
+        self._numbers: dict[Measure, list[float]] = {}
 
     def matching(self, pattern: re.Pattern[str]) -> float:
-        return share(lambda cell: pattern.search(as_text(cell)), self._stated)
+        return share(pattern.search, self._texts)
 
     @cached_property
     def is_unique(self) -> bool:
@@ -62,47 +71,64 @@ class Profile:
     @cached_property
     def is_flag(self) -> bool:
         """Whether the cells say yes or no. A column of nothing but 1 is a number."""
-        spellings = set(self._stated)
+        spellings = set(self.stated)
         return all(map(is_yes_or_no, spellings)) and spellings not in (set(), {"0"}, {"1"})
 
     def numbers(self, measure: Measure = Measure.OTHER, least: float = MOST) -> list[float]:
         """The sample's numbers, or none if under `least` of the cells can be read as such."""
-        parsed = (parse_number(cell, measure) for cell in self._stated)
-        numbers = [number for number in parsed if not math.isnan(number)]
-        return numbers if len(numbers) >= least * len(self._stated) else []
+        if measure not in self._numbers:
+            notation = Notation(dates=self.dates) if measure is Measure.YEAR else Notation()
+            parsed = {cell: parse_number(cell, measure, notation) for cell in set(self.stated)}
+            self._numbers[measure] = [
+                n for n in map(parsed.__getitem__, self.stated) if not math.isnan(n)
+            ]
+        numbers = self._numbers[measure]
+        return numbers if len(numbers) >= least * len(self.stated) else []
+
+    @cached_property
+    def dates(self) -> Dates:
+        # 42,000 is a day in "release date", but an amount in "rent per year".
+        is_date = self.header.suggests(Kind.YEAR) and _YEAR_WORDS.isdisjoint(self.header.words)
+        return dates_of(self.stated, may_count=is_date)
 
     @cached_property
     def units(self) -> list[str]:
         """The units written in the cells, the commonest first."""
-        quantities = filter(None, map(parse_quantity, self._stated))
-        return [unit for unit, _ in Counter(q.unit for q in quantities if q.unit).most_common()]
+        amounts = filter(None, map(parse_amount, self.stated))
+        counts = Counter(amount.unit for amount in amounts if amount.unit)
+        return sorted(counts, key=lambda unit: (-counts[unit], unit))
 
     @property
     def unit(self) -> str:
-        return self.units[0] if self.units else self.header.unit
+        """The header's unit, unless the cells have another kind."""
+        named = self.header.unit
+        return self.units[0] if self.units and not _converts(self.units[0], named) else named
+
+    def is_in(self, unit: str) -> bool:
+        """Whether every unit in the cells can be converted to this one."""
+        return all(_converts(written, unit) for written in self.units)
 
     @cached_property
     def length(self) -> float:
         """Words in an average cell."""
-        return _mean_length(map(as_text, self.sample))
+        return _mean_length(self._texts)
 
     @cached_property
     def separator(self) -> str:
         """What would split the cells if they are lists; empty if nothing would."""
-        cells = [cell for cell in self._stated if not cell.startswith(LIST_MARK)]
+        cells = [as_text(cell) for cell in self.stated if not cell.startswith(LIST_MARK)]
         for mark in "|;\n":
             # One stray mark among many commas is punctuation.
             if _holding(mark, cells) > _holding(",", cells) / 4:
                 return mark
         if _holding(",", cells) and not self._has_inverted_names(cells):
             return ","
-        repeats = _distinct(_split(cells, "/")) < _distinct(cells) * MOST
-        return "/" if _holding("/", cells) > 1 - MOST and repeats else ""
+        return "/" if self._has_slashed_lists(cells) else ""
 
     @cached_property
     def values(self) -> list[str]:
         """The sample as facet values."""
-        return _split(self.sample, self.separator)
+        return _split(self.stated, self.separator)
 
     @cached_property
     def value_length(self) -> float:
@@ -111,7 +137,7 @@ class Profile:
 
     @property
     def is_list(self) -> bool:
-        return len(self.values) > len(self.sample) * (2 - MOST)
+        return len(self.values) > len(self.stated) * (2 - MOST)
 
     @property
     def values_distinct(self) -> float:
@@ -127,6 +153,17 @@ class Profile:
         given = load_hints().given_names
         return share(lambda name: 1 < len(name) < 5 and name[0] in given, names) >= 1 / 3
 
+    def _has_slashed_lists(self, cells: Sequence[str]) -> bool:
+        """Whether the slashes are those of "Action/Comedy", and not of "AC/DC" or "1/2"."""
+        slashed = {cell for cell in cells if "/" in cell}
+        if not slashed or share(_FRACTION.search, [*slashed]) > 1 / 2:
+            return False
+        counts = Counter(_split(set(cells), "/"))
+        if share(lambda part: counts[part] > 1, _split(slashed, "/")) >= 1 / 3:
+            return _holding("/", cells) > 1 / 10
+        is_plural = any(singular(word) != word for word in self.header.words[-1:])
+        return _holding("/", cells) > 1 / 2 and (is_plural or _holding(" / ", cells) > 1 / 2)
+
     def _has_inverted_names(self, cells: Sequence[str]) -> bool:
         """Whether the commas are those of "Austen, Jane"."""
         names = [parts for cell in cells if len(parts := split_values(cell, ",")) > 1]
@@ -136,6 +173,10 @@ class Profile:
         inverted = share(lambda parts: fold(parts[1]).split(" ")[0] in given, names) >= 1 / 3
         surname_first = median(len(parts[0].split()) for parts in names) < 2
         return surname_first and (inverted or self.header.suggests(Kind.PEOPLE))
+
+
+def _converts(unit: str, other: str) -> bool:
+    return not math.isnan(load_hints().ratio(unit, other))
 
 
 def _holding(mark: str, cells: Sequence[str]) -> float:
