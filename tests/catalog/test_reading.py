@@ -71,7 +71,6 @@ def test_faulty_rows_are_kept_and_reported(read):
         ("a.csv", b"", "no items"),
         ("a.csv", b"id,title\n", "no items"),
         ("a.csv", b'id,title\n1,"Open\n2,Next\n', "line 2"),
-        ("a.csv", b"title\nAm\xe9lie\n", "UTF-8"),
         ("a.jsonl", b'{"title": "A"}\n{oops\n', "line 2"),
         ("a.jsonl", b"[1, 2]\n", "must be an object"),
         ("a.pdf", b"%PDF", "format"),

@@ -1,5 +1,6 @@
 """A catalogue as it was written: named columns of text, before any meaning is given to them."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -21,7 +22,7 @@ class Table:
 
 
 def column_name(header: str) -> str:
-    return header.strip().lower()
+    return " ".join(unicodedata.normalize("NFC", header).split()).lower()
 
 
 def column_names(headers: Iterable[str]) -> list[str]:
