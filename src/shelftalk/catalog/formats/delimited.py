@@ -8,20 +8,13 @@ from itertools import chain, islice
 from shelftalk.catalog.formats.decoding import Text
 from shelftalk.catalog.formats.faults import UnreadableError
 from shelftalk.catalog.formats.grid import read_grid
-from shelftalk.catalog.formats.header import (
-    SAMPLE_ROWS,
-    Row,
-    filled,
-    find_header,
-    is_title,
-    usual_names,
-)
+from shelftalk.catalog.formats.header import SAMPLE_ROWS, Row, filled, find_header, usual_names
 from shelftalk.catalog.formats.options import FileOptions
 from shelftalk.catalog.formats.splitting import Splitter
 from shelftalk.catalog.table import Table
 
 _USUAL = ("\t", ";", ",", "::", "||", "|")
-_RARE = ("^", "~", "\x1f", "\x01", "¦", ":", " ")
+_RARE = ("^", "~", "\x1f", "\x01", "¦", ":")
 _NO_DELIMITER = "\n"
 _DECLARED = re.compile(r'"?sep=(.+?)"?[,;]*\n', re.I)
 _SINGLE_QUOTED = re.compile(r"\s*'[^'\n]+'(?:[,;\t|] ?'[^'\n]+')+\n")
@@ -70,8 +63,7 @@ def _score(rows: list[Row], delimiter: str, options: FileOptions) -> tuple[int, 
     names = usual_names(header)
     if len(header) < 2 or (not names and 2 * matching < len(rows) - min(position, 5)):
         return ()
-    if delimiter in _RARE:
-        in_prose = delimiter in ": " and (not names or is_title(" ".join(header)))
-        if in_prose or matching < 0.9 * len(body) or len(body) < 2:
-            return ()
-    return delimiter != " ", names, delimiter in _USUAL, matching, len(filled(header))
+    in_prose = delimiter == ":" and not names
+    if delimiter in _RARE and (in_prose or matching < max(2, 0.9 * len(body))):
+        return ()
+    return names, delimiter in _USUAL, matching, len(filled(header))

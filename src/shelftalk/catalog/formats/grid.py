@@ -28,7 +28,7 @@ _FOOTER = "held a total or a note below the items; left out"
 _ABOVE = "came before the header; left out. If that is wrong, set header_row"
 
 _FORCED_TEXT = re.compile(r'="(.*)"|\'([-+]?(?:0\d+|\d[\d.,]{2,})|[=+@].*)', re.DOTALL)
-_RULE = re.compile(r"[-=+:| ]*(?:---|===)[-=+:| ]*")
+_RULE = re.compile(r"[-=+:| ]{3,}")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|average|count)"
     r"(?: (?:items|rows|records|products))? ?(?::.*|\(.*\))?",
@@ -104,7 +104,7 @@ def _items(
 
 def _is_note(cells: Sequence[str], width: int) -> bool:
     texts = filled(cells)
-    if all(map(_RULE.fullmatch, texts)):
+    if _RULE.fullmatch("".join(texts)):
         return width > 1
     return is_comment(cells) and (len(cells) < width or len(texts) == 1 < width - 1)
 
@@ -142,7 +142,7 @@ def _finish(builder: TableBuilder, header: list[str]) -> Table:
 def _has_text_marks(cells: Sequence[str]) -> bool:
     """Whether a column's codes have Excel's apostrophe. On a single cell, "'71" may be a name."""
     codes = (cell[1:].isdigit() if cell[0] == "'" else cell.isdigit() for cell in cells if cell)
-    return all(codes) and sum(cell.startswith("'") for cell in cells) > 1
+    return len(cells) > 1 and all(codes) and any(cell.startswith("'") for cell in cells)
 
 
 def _drop_footer(table: Table) -> list[int]:

@@ -35,10 +35,6 @@ class Splitter:
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         while entry := self._next_line():
             number, line = entry
-            if line.count(self._delimiter) > max(2**16, self._limits.columns) and not (
-                self._quote and self._quote in line
-            ):
-                self._limits.check_shape(0, line.count(self._delimiter))
             if self._quote and self._quote in line:
                 cells = self._split_regular(line) or self._split_with_care(number, line)
             else:
@@ -144,7 +140,7 @@ class Splitter:
         later = [text for _, text in taken]
         like_rows = self._look_like_rows([line, *later])
         may_be_text = self._delimiter not in _ALWAYS_QUOTED
-        if closed and not (like_rows and may_be_text):
+        if closed and not (like_rows and may_be_text and len(later) > 1):
             if like_rows:
                 self._suspect.append(number)
             cell = "".join((line[start:], *later[:-1], closed[1]))
