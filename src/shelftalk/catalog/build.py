@@ -74,7 +74,7 @@ def _pack_columns(
         cells = table.columns.get(column.name) or [""] * len(table)
         packed = _pack(column, cells, titles)
         if "numbers" in packed:
-            warnings += _unread_numbers(column, cells, packed["numbers"], table.lines)
+            warnings += unread_numbers(column, cells, packed["numbers"], table.lines)
         arrays |= nest(str(position), packed)
     return arrays, warnings
 

@@ -1,7 +1,6 @@
 """A catalogue: items in rows, over read-only typed columns."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,8 @@ from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
 from shelftalk.catalog.layout import Layout
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.typed import open_columns
+from shelftalk.catalog.variant_arrays import open_variants
+from shelftalk.catalog.variants import Offer, Variants, offer_of
 from shelftalk.dialogue import Cell, Item
 from shelftalk.preferences import ItemRef
 from shelftalk.storage import Arrays, part
@@ -42,6 +43,8 @@ class Catalog:
         self.facets: Mapping[str, Facet] = facets
         self.numbers: Mapping[str, Number] = numbers
         self.texts: Mapping[str, Text] = texts
+        self.variants: Variants | None = open_variants(part("variants", arrays))
+        """None unless some item is sold in several forms."""
         self.description: Text | None = next(
             (texts[column.name] for column in layout.with_role(Role.TEXT) if column.main), None
         )
@@ -63,8 +66,19 @@ class Catalog:
                 return self.numbers[column.name]
         return None
 
-    def item(self, row: int) -> Item:
-        cells = ((column.name, self._cell(column.name, row)) for column in self._layout.columns)
+    def offer(self, row: int, chosen: Sequence[int] | None = None) -> Offer:
+        """A row's cells, going by some of its variants or else by all."""
+        offer = offer_of(row, [row], self.facets, self.numbers, self.texts)
+        if (variants := self.variants) is None:
+            return offer
+        chosen = chosen or variants.of(row)
+        return offer.narrowed(
+            offer_of(row, chosen, variants.facets, variants.numbers, variants.texts)
+        )
+
+    def item(self, row: int, offer: Offer | None = None) -> Item:
+        offer = offer or self.offer(row)
+        cells = ((column.name, _cell(offer, column.name)) for column in self._layout.columns)
         fields = {name: cell for name, cell in cells if cell is not None}
         return Item(self.ids[row], self.titles[row], fields, key=self._key(row))
 
@@ -85,15 +99,6 @@ class Catalog:
         values = (_facet_prose(facet, row) for facet in self.facets.values())
         texts = (text.values[row] for text in self.texts.values() if text.role is Role.TEXT)
         return ". ".join([title, *filter(None, values), *(t for t in texts if t not in title)])
-
-    def _cell(self, name: str, row: int) -> Cell | None:
-        if name in self.facets:
-            return self.facets[name].values_of(row) or None
-        if name in self.texts:
-            return self.texts[name].values[row] or None
-        if name not in self.numbers or math.isnan(number := float(self.numbers[name].values[row])):
-            return None
-        return int(number) if number.is_integer() else number
 
     def _key(self, row: int) -> str:
         return f"{self._title_keys[row]:016x}-{self._fact_keys[row]:016x}"
@@ -117,6 +122,12 @@ class Catalog:
         if len(namesakes) == 1:
             return int(namesakes[0])
         return same_id if has_ids else None
+
+
+def _cell(offer: Offer, name: str) -> Cell | None:
+    if span := offer.spans.get(name):
+        return int(span[0]) if span[0].is_integer() else span[0]
+    return offer.values.get(name) or offer.texts.get(name) or None
 
 
 def _facet_prose(facet: Facet, row: int) -> str:

@@ -48,8 +48,10 @@ def critique(
         if not (isinstance(w, Range) and w.column == degree.column and w.relative)
     ]
     fitting = index.matching(Preferences(tuple(stated))) & index.unmarked(state)
-    values = _known(number.values[fitting])
-    measured = _known(number.values[list(anchors)])
+    figures = index.filter.figures
+    values = _known(figures(number.name, stated, highest=degree.upward)[fitting])
+    # The anchors count at the figure that they were shown with.
+    measured = _known(figures(number.name, state.wishes)[list(anchors)])
     if degree.comparative and len(measured):
         return [*stale, _beyond(number, degree.upward, measured, values)]
     if not len(values):

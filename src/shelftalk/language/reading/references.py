@@ -72,7 +72,8 @@ def described_rows(clause: Clause) -> tuple[int, ...]:
                 meeting = message.knowledge.index.meeting(Want(choices[0]))
                 fitting = [row for row in listed if meeting[row]]
             case Degree(column) as degree if as_one and listed:
-                values = message.catalog.numbers[column].values[list(listed)]
+                figures = message.knowledge.index.filter.figures
+                values = figures(column, message.context.state.wishes)[list(listed)]
                 if np.isnan(values).all():
                     continue
                 fitting = [listed[(np.nanargmax if degree.upward else np.nanargmin)(values)]]

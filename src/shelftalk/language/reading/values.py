@@ -10,6 +10,7 @@ from shelftalk.language.reading.message import Message, attributes
 from shelftalk.language.reading.naming import DOMINANCE, Naming, columns_cued, is_company
 from shelftalk.language.reading.people import PersonNaming
 from shelftalk.language.reading.phrases import Span
+from shelftalk.language.reading.sizes import find_sizes
 
 _LONGEST_NAME = 6
 _MOST_OPTIONS = 40
@@ -18,6 +19,7 @@ _PRAISE = {"good", "great", "best", "top", "nice", "fine", "other", "some", "any
 
 def find_values(message: Message) -> Iterator[Span[Values]]:
     """Every plausible mention. They may overlap."""
+    yield from find_sizes(message)
     synonyms = message.lexicon.synonyms.find(message.words)
     for start, token in enumerate(message.tokens):
         if not token.key:

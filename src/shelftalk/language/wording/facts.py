@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from shelftalk.catalog import Facet, Measure, Role
+from shelftalk.catalog.variants import Offer
 from shelftalk.catalog.words import words
 from shelftalk.language.lexicon import Lexicon
 from shelftalk.language.meaning import Question
@@ -17,16 +20,28 @@ from shelftalk.language.wording.terms import (
     joined,
     labelled_figure,
     phrase,
+    phrases,
     sentence,
     shortened,
+    spanning,
     value_name,
 )
 from shelftalk.preferences import Order, Preferences, Range, Topic, Value, Want, Wish, columns_of
 from shelftalk.retrieval import Index
+from shelftalk.retrieval.filtering import within
 
 _HEADLINE = (Measure.PRICE, Measure.RATING, Measure.MINUTES)
 _KEY_FACTS = 4
+_VALUES_SHOWN, _CHOICES_SHOWN = 4, 7
 _BLURB, _DESCRIPTION = 150, 600
+
+
+def _first_few(facet: Facet, names: Sequence[str], choice: bool) -> Sequence[str]:
+    if not choice:
+        return names[: 2 if facet.people else _VALUES_SHOWN]
+    # A shopper would take a list of sizes that was cut short for the whole of it.
+    left_out = len(names) - _CHOICES_SHOWN
+    return [*names[:_CHOICES_SHOWN], f"{left_out} more"] if left_out > 1 else names
 
 
 class Facts:
@@ -35,7 +50,7 @@ class Facts:
 
     def line(self, row: int, state: Preferences) -> str:
         """An item's entry in a list: its name, then the facts that matter most to this user."""
-        facts = self._key_facts(row, state)
+        facts = self._key_facts(self._offer(row, state.wishes), state)
         name = item_name(self._catalog, row)
         return f"{name} - {'; '.join(facts)}" if facts else name
 
@@ -45,41 +60,62 @@ class Facts:
 
     def reasons(self, row: int, state: Preferences) -> tuple[str, ...]:
         """What ties an item to the user's wishes or, failing that, what stands out about it."""
-        found = [fact for wish in state.wishes if (fact := self._meets(row, wish))]
-        found += self._likenesses(row, state)
-        return tuple(dict.fromkeys(found or self._key_facts(row, state)[:2]))
+        offer = self._offer(row, state.wishes)
+        found = [fact for wish in state.wishes if (fact := self._meets(offer, wish))]
+        found += self._likenesses(offer, state)
+        return tuple(dict.fromkeys(found or self._key_facts(offer, state)[:2]))
 
-    def cell(self, row: int, column: str) -> str | None:
-        catalog = self._catalog
-        if facet := catalog.facets.get(column):
-            return joined(facet.values_of(row)) or None
-        if number := catalog.numbers.get(column):
-            value = number.values[row]
-            return None if math.isnan(value) else figure(number, value)
-        return shortened(catalog.texts[column].values[row], _DESCRIPTION) or None
-
-    def answer(self, rows: Sequence[int], question: Question) -> tuple[str, Sequence[int]]:
+    def answer(
+        self, rows: Sequence[int], question: Question, state: Preferences
+    ) -> tuple[str, Sequence[int]]:
         """The text, and the items spoken of with the answer first."""
         if question.extreme and len(rows) > 1:
-            return self._extreme(rows, question.extreme)
+            return self._extreme(rows, question.extreme, state.wishes)
         if question.tests:
-            return self._test(rows, question.tests)
+            return self._test(rows, question.tests, state.wishes)
         if len(rows) == 1:
-            return self._about(rows[0], question.columns), rows
-        lines = (f"- {self._about(row, question.columns)}" for row in rows)
+            return self._about(rows[0], question.columns, state.wishes), rows
+        lines = (f"- {self._about(row, question.columns, state.wishes)}" for row in rows)
         return "\n".join(lines), rows
 
-    def _about(self, row: int, columns: Sequence[str]) -> str:
+    def _offer(self, row: int, wishes: Sequence[Wish] = ()) -> Offer:
+        return self._index.filter.offer(row, wishes)
+
+    def _cell(self, offer: Offer, column: str) -> str | None:
+        if number := self._catalog.numbers.get(column):
+            span = offer.spans[column]
+            return spanning(number, span, labelled=False) if span else None
+        if column in offer.values:
+            return joined(offer.values[column]) or None
+        return shortened(offer.texts[column], _DESCRIPTION) or None
+
+    def _about(self, row: int, columns: Sequence[str], wishes: Sequence[Wish]) -> str:
         if columns:
-            return " ".join(self._statement(row, column) for column in columns)
-        facts = "; ".join(self._key_facts(row, Preferences(), most=8))
+            return " ".join(self._qualified(row, column, wishes) for column in columns)
+        facts = "; ".join(self._key_facts(self._offer(row, wishes), Preferences(), most=8))
         opening = f"{item_name(self._catalog, row)}{': ' if facts else ''}{facts}."
         return f"{opening} {self.blurb(row, _DESCRIPTION)}".strip()
 
-    def _statement(self, row: int, column: str) -> str:
-        catalog, name = self._catalog, item_name(self._catalog, row)
+    def _qualified(self, row: int, column: str, wishes: Sequence[Wish]) -> str:
+        """A fact about all of an item's variants and, if it differs, about those that fit."""
+        whole, filters = self._offer(row), self._index.filter
+        statement = self._statement(whole, column)
+        others = [
+            wish
+            for wish in wishes
+            if filters.tells_variants_apart(wish) and column not in columns_of(wish)
+        ]
+        if not others or not filters.matching(others)[row]:
+            return statement
+        fitting = self._cell(self._offer(row, others), column)
+        if fitting in (None, self._cell(whole, column)):
+            return statement
+        return f"{statement} For {joined(phrases(self._catalog, others))}: {fitting}."
+
+    def _statement(self, offer: Offer, column: str) -> str:
+        catalog, name = self._catalog, item_name(self._catalog, offer.row)
         label = self.label(column)
-        if (cell := self.cell(row, column)) is None:
+        if (cell := self._cell(offer, column)) is None:
             return f"I don't have the {label} for {name}."
         if column in catalog.texts and catalog.texts[column].role is Role.TEXT:
             return f"{name}: {sentence(cell)}"
@@ -91,12 +127,14 @@ class Facts:
             "author": "is by",
             "brand": "is by",
             "price": "costs",
+            "colour": "comes in",
+            "size": "comes in",
             "rating": "is rated",
         }
         if verb := verbs.get(self.lexicon.kind_of(column) or ""):
             return f"{name} {verb} {cell}."
         if catalog.number(Measure.YEAR) is catalog.numbers.get(column, column):
-            return f"{catalog.titles[row]} is from {cell}."
+            return f"{catalog.titles[offer.row]} is from {cell}."
         return f"{name} - {label}: {cell}."
 
     def label(self, column: str) -> str:
@@ -105,20 +143,23 @@ class Facts:
             catalog.facets.get(column) or catalog.numbers.get(column) or catalog.texts[column]
         ).label
 
-    def _extreme(self, rows: Sequence[int], order: Order) -> tuple[str, Sequence[int]]:
+    def _extreme(
+        self, rows: Sequence[int], order: Order, wishes: Sequence[Wish]
+    ) -> tuple[str, Sequence[int]]:
         catalog = self._catalog
         number = catalog.numbers[order.column]
-        known = [row for row in rows if not math.isnan(number.values[row])]
+        values = self._index.filter.figures(order.column, wishes, highest=order.descending)
+        known = [row for row in rows if not math.isnan(values[row])]
         if not known:
             return f"I don't have the {number.label} for any of them.", rows
-        best, *others = sorted(known, key=lambda row: number.values[row], reverse=order.descending)
-        tied = [row for row in others if number.values[row] == number.values[best]]
+        best, *others = sorted(known, key=lambda row: values[row], reverse=order.descending)
+        tied = [row for row in others if values[row] == values[best]]
         text = (
             f"{joined(catalog.titles[row] for row in (best, *tied))} {'are' if tied else 'is'} the "
         )
-        text += f"{extreme(catalog, order)} ({labelled_figure(number, number.values[best])})"
+        text += f"{extreme(catalog, order)} ({labelled_figure(number, values[best])})"
         rest = [
-            f"{catalog.titles[row]} ({figure(number, number.values[row])})"
+            f"{catalog.titles[row]} ({figure(number, values[row])})"
             for row in others
             if row not in tied
         ]
@@ -127,14 +168,19 @@ class Facts:
             text += f" I don't have the {number.label} for {item_names(catalog, missing)}."
         return text, [best, *others, *missing]
 
-    def _test(self, rows: Sequence[int], tests: Sequence[Wish]) -> tuple[str, Sequence[int]]:
-        passing = [row for row in rows if all(self._meets(row, test) for test in tests)]
+    def _test(
+        self, rows: Sequence[int], tests: Sequence[Wish], wishes: Sequence[Wish]
+    ) -> tuple[str, Sequence[int]]:
+        passing = [
+            row for row in rows if all(self._meets(self._offer(row, tests), t) for t in tests)
+        ]
         asked = joined(phrase(self._catalog, test) for test in tests)
         columns = list(dict.fromkeys(c for test in tests for c in sorted(columns_of(test))))
         if len(rows) > 1 and passing:
             only = "Yes, all of them:" if len(passing) == len(rows) else f"For {asked}, only"
             return f"{only} {item_names(self._catalog, passing)}.", passing
-        evidence = " ".join(self._about(row, columns) for row in rows)
+        known = [*(wish for wish in wishes if columns_of(wish).isdisjoint(columns)), *tests]
+        evidence = " ".join(self._about(row, columns, known) for row in rows)
         if not columns and passing:
             return f"Yes, its entry mentions {asked}. {evidence}", rows
         if not columns:
@@ -142,25 +188,25 @@ class Facts:
                 f"I don't have anything on {asked} there. {evidence * (len(rows) == 1)}".strip(),
                 rows,
             )
-        if all(self.cell(row, column) is None for row in rows for column in columns):
+        if all(self._cell(self._offer(row), column) is None for row in rows for column in columns):
             return evidence, rows
         verdict = "Yes." if passing else "Not by its entry." if len(rows) == 1 else "None of them."
         return f"{verdict} {evidence}", rows
 
-    def _meets(self, row: int, wish: Wish) -> str | None:
+    def _meets(self, offer: Offer, wish: Wish) -> str | None:
         """The fact by which an item meets a positive wish, if it does."""
-        catalog = self._catalog
+        catalog, row = self._catalog, offer.row
         match wish:
             case Want(options):
                 for column in sorted(wish.columns & catalog.facets.keys()):
                     facet = catalog.facets[column]
                     names = {option.name for option in options if option.column == column}
-                    if held := [name for name in facet.values_of(row) if name in names]:
+                    if held := [name for name in offer.values[column] if name in names]:
                         return self._facet_fact(facet, held)
             case Range(column) | Order(column) if column in catalog.numbers:
                 number = catalog.numbers[column]
-                if self._index.meeting(wish)[row] and not math.isnan(number.values[row]):
-                    fact = labelled_figure(number, number.values[row])
+                if (span := offer.spans[column]) and self._allows(wish, span):
+                    fact = spanning(number, span)
                     return f"from {fact}" if number.measure is Measure.YEAR else fact
             case Topic(text):
                 terms = [word for word in words(text) if word not in self.lexicon.chatter]
@@ -168,21 +214,25 @@ class Facts:
                     return f"""mentions {joined(f'"{term}"' for term in found)}"""
         return None
 
-    def _likenesses(self, row: int, state: Preferences) -> Iterator[str]:
+    @staticmethod
+    def _allows(wish: Range | Order, span: tuple[float, float]) -> bool:
+        return isinstance(wish, Order) or bool(within(np.array(span), wish).all())
+
+    def _likenesses(self, offer: Offer, state: Preferences) -> Iterator[str]:
         catalog = self._catalog
         for liked in self._index.rows_of(state.liked)[-2:]:
             shared = [
                 name
                 for facet in catalog.facets.values()
                 if facet.people or self.lexicon.kind_of(facet.name) in (*SELF_EVIDENT, "brand")
-                for name in facet.values_of(row)
+                for name in offer.values[facet.name]
                 if name in facet.values_of(liked)
             ]
-            if shared and liked != row:
+            if shared and liked != offer.row:
                 names = joined(list(dict.fromkeys(shared))[:4])
                 yield f"shares {names} with {catalog.titles[liked]}"
 
-    def _key_facts(self, row: int, state: Preferences, most: int = _KEY_FACTS) -> list[str]:
+    def _key_facts(self, offer: Offer, state: Preferences, most: int = _KEY_FACTS) -> list[str]:
         catalog = self._catalog
         wanted = {option.name for want in state.of(Want) for option in want.options}
         discussed = {column for wish in state.wishes for column in columns_of(wish)}
@@ -191,15 +241,16 @@ class Facts:
             headline = number.measure in _HEADLINE and number is catalog.number(number.measure)
             quiet = number.measure in (Measure.YEAR, Measure.POPULARITY)
             shown = headline or (not quiet and (number.name in discussed or most > _KEY_FACTS))
-            if shown and not math.isnan(number.values[row]):
-                facts.append((True, labelled_figure(number, number.values[row])))
+            if shown and (span := offer.spans[number.name]):
+                facts.append((True, spanning(number, span)))
         described = []
         for facet in catalog.facets.values():
-            names = sorted(facet.values_of(row), key=lambda name: name not in wanted)
+            names = sorted(offer.values[facet.name], key=lambda name: name not in wanted)
             minor = self.lexicon.kind_of(facet.name) == "language" and most == _KEY_FACTS
             if names and (facet.name in discussed or not minor):
-                fact = self._facet_fact(facet, names[: 2 if facet.people else 4])
-                described.append((facet.name in discussed, fact))
+                choice = bool(catalog.variants and catalog.variants.differ_in(facet.name))
+                fact = self._facet_fact(facet, _first_few(facet, names, choice))
+                described.append((choice or facet.name in discussed, fact))
         room = most - sum(vital for vital, _ in described)
         optional = [fact for vital, fact in described if not vital][: max(room, 0)]
         return [fact for vital, fact in (*described, *facts) if vital or fact in optional]

@@ -41,6 +41,8 @@ class Speaker:
                 heads.append(text)
             elif facet is None or facet.flag or kind in SELF_EVIDENT:
                 before.insert(0 if kind == "colour" else len(before), text)
+            elif kind == "size":
+                after.append(f"in {facet.label} {text}")
             elif facet.people and len(want.columns) > 1:
                 after.append(f"involving {text}")
             else:

@@ -72,6 +72,17 @@ def labelled_figure(number: Number, value: float) -> str:
     return f"{number.label} {shown}" if plain else shown
 
 
+def spanning(number: Number, span: tuple[float, float], labelled: bool = True) -> str:
+    """One figure, or the reach of an item's variants: "from $20", "2 kg to 3 kg"."""
+    low, high = span
+    shown = (labelled_figure if labelled else figure)(number, low)
+    if low == high:
+        return shown
+    if labelled and number.measure is Measure.PRICE:
+        return f"{'' if number.unit else f'{number.label} '}from {figure(number, low)}"
+    return f"{shown} to {figure(number, high)}"
+
+
 def item_name(catalog: Catalog, row: int) -> str:
     """The title, with the year where there is one to add."""
     title, years = " ".join(catalog.titles[row].split()), catalog.number(Measure.YEAR)

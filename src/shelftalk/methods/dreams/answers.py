@@ -10,6 +10,8 @@ from shelftalk.language.meaning import Intent, Question
 from shelftalk.language.wording.terms import counted, figure, item_name, item_names, joined
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.preferences import Order, Preferences, Want
+from shelftalk.retrieval.ranking import highest
+from shelftalk.retrieval.rowsets import distinct
 
 _MOST_OPTIONS = 24
 
@@ -21,7 +23,7 @@ def answer(exchange: Exchange) -> Reply:
         return unrecorded(exchange)
     if not rows:
         return which_item(exchange)
-    text, spoken_of = exchange.facts.answer(rows, question)
+    text, spoken_of = exchange.facts.answer(rows, question, exchange.state)
     lines = [text]
     if meaning.intent is Intent.COMPARE and question == Question():
         best = min(rows, key=lambda row: _place(exchange, row))
@@ -94,19 +96,23 @@ def options(exchange: Exchange) -> Reply:
         kept = tuple(w for w in exchange.state.of(Want) if w.columns.isdisjoint(question.columns))
         if exchange.index.matching(Preferences(kept)).any():
             question = Question(question.columns, kept)
-    fitting = exchange.index.matching(Preferences(question.tests))
-    count = f"{len(np.unique(catalog.works[fitting])):,}"
+    filters, tests = exchange.index.filter, question.tests
+    fitting = filters.matching(tests)
+    count = f"{len(distinct(catalog.works[fitting])):,}"
     lines = [
         say("count_matching", count=count, wishes=exchange.speaker.wishes(question.tests))
         if question.tests
         else say("count_all", count=counted(catalog, len(catalog)))
     ]
     for column in question.columns or ([] if question.tests else list(catalog.facets)[:1]):
-        if facet := catalog.facets.get(column):
-            names = commonest(facet, fitting, _MOST_OPTIONS + 1)
+        if column in catalog.facets:
+            names = commonest(*filters.values_on_offer(column, tests), _MOST_OPTIONS + 1)
             shown = joined([*names[:8], "many more"] if len(names) > _MOST_OPTIONS else names)
-        elif (number := catalog.numbers.get(column)) and np.isfinite(number.values[fitting]).any():
-            ends = (np.nanmin(number.values[fitting]), np.nanmax(number.values[fitting]))
+        elif number := catalog.numbers.get(column):
+            lows, highs = (filters.figures(column, tests, high)[fitting] for high in (False, True))
+            if np.isnan(lows).all():
+                continue
+            ends = (np.nanmin(lows), np.nanmax(highs))
             shown = " to ".join(figure(number, end) for end in ends)
         else:
             continue
@@ -117,6 +123,4 @@ def options(exchange: Exchange) -> Reply:
 def commonest(facet: Facet, among: Mask, most: int) -> list[str]:
     held = facet.row_codes[np.repeat(among, np.diff(facet.row_offsets))]
     counts = np.bincount(held)
-    return [
-        facet.values[code] for code in np.argsort(-counts, kind="stable")[:most] if counts[code]
-    ]
+    return [facet.values[code] for code in highest(counts.astype(float), most) if counts[code]]

@@ -23,6 +23,7 @@ from shelftalk.preferences import (
     Withdraw,
     columns_of,
 )
+from shelftalk.retrieval.rowsets import distinct
 
 _MOST_WEIGHED = 8
 """Only the newest limits are tried in combination."""
@@ -52,7 +53,7 @@ def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
     suggestions: list[Suggestion] = []
     for lifted, allowed in lifts[:2]:
         names = quoted(catalog, lifted)
-        count = counted(catalog, len(np.unique(catalog.works[allowed])))
+        count = counted(catalog, len(distinct(catalog.works[allowed])))
         events = tuple(map(Withdraw, lifted))
         if suggestions:
             parts.append(say("lift_other", wish=names, count=count))
@@ -73,13 +74,15 @@ def _lifts(exchange: Exchange, limits: list[Wish]) -> Iterator[tuple[tuple[Wish,
     """The smallest sets of limits whose lifting gives new items, the least painful first."""
     index = exchange.index
     unmarked = index.unmarked(exchange.state)
-    masks = {wish: index.meeting(wish) for wish in limits}
+    joint = [wish for wish in limits if index.filter.tells_variants_apart(wish)]
+    masks = {wish: index.meeting(wish) for wish in limits if wish not in joint}
     ordered = sorted(limits[-_MOST_WEIGHED:], key=lambda wish: _pain(exchange, wish))
     for sets in (combinations(ordered, 1), combinations(ordered, 2), combinations(ordered, 3)):
         found = False
         for lifted in sets:
             kept = (mask for wish, mask in masks.items() if wish not in lifted)
-            allowed = np.logical_and.reduce([unmarked, *kept])
+            together = index.filter.matching(wish for wish in joint if wish not in lifted)
+            allowed = np.logical_and.reduce([unmarked, together, *kept])
             if allowed.any():
                 found = True
                 yield lifted, allowed

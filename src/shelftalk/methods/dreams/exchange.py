@@ -65,4 +65,5 @@ class Exchange:
         return self.reply(Action.OTHER, self.speaker.say(key, **fields))
 
     def _item(self, row: int) -> Item:
-        return replace(self.catalog.item(row), reasons=self.facts.reasons(row, self.state))
+        item = self.catalog.item(row, self.index.filter.offer(row, self.state.wishes))
+        return replace(item, reasons=self.facts.reasons(row, self.state))

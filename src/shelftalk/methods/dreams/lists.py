@@ -52,7 +52,7 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
         return explain(exchange, exchange.context.present, trace)
 
     speaker, asking = exchange.speaker, decision.action is Action.ASK
-    suggestions = speaker.suggestions(decision.options)
+    suggestions = speaker.suggestions(_obtainable(exchange, decision.options))
     question = ""
     if decision.column:
         question = speaker.question("ask" if asking else "follow_up", decision.column, suggestions)
@@ -103,6 +103,14 @@ def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     ).rows.tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
     return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
+
+
+def _obtainable(exchange: Exchange, options: Sequence[Want | Range]) -> Sequence[Want | Range]:
+    """The search knows items and not their variants, so it may offer a size sold only in blue."""
+    filters, wishes = exchange.index.filter, exchange.state.wishes
+    if not any(map(filters.tells_variants_apart, wishes)):
+        return options
+    return [option for option in options if filters.matching([*wishes, option]).any()] or options
 
 
 def _unjudged(exchange: Exchange) -> Mask:

@@ -1,0 +1,92 @@
+"""Which rows of a file are drafts, archived or sold out, going by its status and stock columns."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from shelftalk.catalog.cells import is_yes, is_yes_or_no, parse_number
+from shelftalk.catalog.columns import Measure
+from shelftalk.catalog.shops.sheet import Hidden
+from shelftalk.catalog.shops.terms import has_price, named, says
+from shelftalk.catalog.table import Table
+
+
+def is_no(cell: str) -> bool:
+    return bool(cell) and is_yes_or_no(cell) and not is_yes(cell)
+
+
+def count_in(cell: str) -> float:
+    """NaN where the cell is no number. Exports guard a minus sign with an apostrophe."""
+    return parse_number(cell.removeprefix("'"), Measure.OTHER)
+
+
+def hidden_rows(table: Table) -> dict[int, Hidden]:
+    """Outside a shop only drafts count: an "inactive" volcano belongs in its catalogue."""
+    drafts = _rows(table, "status", lambda cell: says("draft", cell))
+    hidden = dict.fromkeys(drafts | _rows(table, "unlisted", is_yes, "draft"), Hidden.DRAFT)
+    if not _is_shop(table):
+        return hidden
+    unlisted = _rows(table, "status", lambda cell: says("unlisted", cell))
+    unlisted |= _rows(table, "listed", is_no) | _rows(table, "unlisted", is_yes)
+    sold_out = dict.fromkeys(_sold_out(table), Hidden.SOLD_OUT)
+    return sold_out | dict.fromkeys(unlisted, Hidden.UNLISTED) | hidden
+
+
+def stock_counts(table: Table) -> list[str]:
+    """The columns that say how many are left."""
+    counts = (name for name in named("stock", table.columns) if _has_counts(table.columns[name]))
+    return list(counts) if _is_shop(table) else []
+
+
+def status_columns(table: Table) -> list[str]:
+    """The columns that only the shopkeeper reads."""
+    flags = [*named("listed", table.columns), *named("unlisted", table.columns)]
+    found = [name for name in flags if all(map(is_yes_or_no, set(table.columns[name]) - {""}))]
+    for name in named("status", table.columns):
+        cells = set(table.columns[name])
+        if any(says(kind, cell) for cell in cells for kind in ("draft", "unlisted")):
+            found.append(name)
+    return found if _is_shop(table) else []
+
+
+def availability_columns(table: Table) -> set[str]:
+    kinds = ("status", "listed", "unlisted", "available", "sold_out", "backorder", "stock")
+    return {name for kind in kinds for name in named(kind, table.columns)}
+
+
+def _is_shop(table: Table) -> bool:
+    return has_price(table.columns) or any(
+        "stock" in name for name in named("stock", table.columns)
+    )
+
+
+def _has_counts(cells: Sequence[str]) -> bool:
+    return any(count_in(cell) >= 0 for cell in set(cells))
+
+
+def _sold_out(table: Table) -> set[int]:
+    rows, ordered = _run_out(table), _rows(table, "backorder", is_yes)
+    for kind in ("status", "available", "stock", "backorder"):
+        rows |= _rows(table, kind, lambda cell: says("sold_out", cell))
+        ordered |= _rows(table, kind, lambda cell: says("backorder", cell))
+    for name in named("sold_out", table.columns):
+        # "Sold" may count sales.
+        if all(map(is_yes_or_no, set(table.columns[name]) - {""})):
+            rows.update(_where(table.columns[name], is_yes))
+    rows |= _rows(table, "stock", lambda cell: is_no(cell) and not cell.isdigit())
+    return (rows - ordered) | _rows(table, "available", is_no)
+
+
+def _run_out(table: Table) -> set[int]:
+    """Rows with a count, and none above zero. An empty count is stock that nobody tracks."""
+    none_left = _rows(table, "stock", lambda cell: count_in(cell) <= 0)
+    return none_left - _rows(table, "stock", lambda cell: count_in(cell) > 0)
+
+
+def _rows(table: Table, kind: str, test: Callable[[str], bool], word: str = "") -> set[int]:
+    """The rows that pass the test in any column of that kind, whose name has the word."""
+    names = (name for name in named(kind, table.columns) if word in name)
+    return {row for name in names for row in _where(table.columns[name], test)}
+
+
+def _where(cells: Sequence[str], test: Callable[[str], bool]) -> Iterator[int]:
+    passing = {cell for cell in set(cells) if cell and test(cell)}
+    return (row for row, cell in enumerate(cells) if cell in passing)
