@@ -29,7 +29,7 @@ SAMPLES = {
         Brand Name,Product Name,Size,Price,Cost,Stock,Stars,Reviews,URL,Photo,Internal Notes
         facet title facet number ignored ignored number popularity link image ignored
         Acme,Trail Runner,8,£59.99,20,4,4.5,120,https://a.test/1,a.jpg,reorder soon
-        Bolt,Loafer,9,£29,10,0,4.0,12,https://a.test/2,b.jpg,
+        Bolt,Loafer,9,£29,10,3,4.0,12,https://a.test/2,b.jpg,
         Cog,Snow Boot,10,£120.50,50,9,3.5,7,https://a.test/3,c.jpg,late
     """,
     "dish": """
@@ -140,3 +140,28 @@ def test_real_films(data_dir):
     films = read_catalog(data_dir / "catalogs" / "films.csv")
     assert [facet.label for facet in films.facets.values()] == ["genre", "director", "actor"]
     assert (films.description.name, films.roles["mentions"]) == ("plot", Role.POPULARITY)
+
+
+@pytest.mark.filterwarnings("ignore::shelftalk.errors.ShelftalkWarning")
+@pytest.mark.parametrize(
+    ("path", "noun", "facets", "description", "popularity"),
+    [
+        ("wikipedia-films", "film", "actor genre", "extract", None),
+        ("opendialkg/id2info.json", "film", "actor director genre language writer", None, None),
+        ("ml-latest-small/movies.csv", "movie", "genre", None, None),
+        ("hetrec2011/movies.dat", "movie", "", None, "rtaudiencenumratings"),
+        ("redial/id2info.json", "film", "genre director writer actor", "plot", None),
+    ],
+)
+def test_published_catalogues_need_no_settings(
+    data_dir, path, noun, facets, description, popularity
+):
+    catalog = read_catalog(data_dir / path)
+    labels = [facet.label for facet in catalog.facets.values()]
+    assert (catalog.noun, labels, catalog.number(Measure.YEAR).name) == (
+        noun,
+        facets.split(),
+        "year",
+    )
+    mains = (catalog.description, catalog.number(Measure.POPULARITY))
+    assert [column and column.name for column in mains] == [description, popularity]

@@ -189,7 +189,7 @@ def _cut(word: str) -> list[str]:
 
 
 def _cut_around_known(word: str) -> list[str]:
-    """Known words cut from the end or the start of an unknown one, or a unit from their end."""
+    """The known words and the unit within an unknown word, and the pieces around them."""
     for cut in range(2, len(word)):
         head, tail = word[:cut], word[cut:]
         if tail in load_hints().units and (known := _known_words(head)):
@@ -197,9 +197,12 @@ def _cut_around_known(word: str) -> list[str]:
     for cut in range(2, len(word) - 1):
         if _is_clue(known := _known_words(word[cut:]) or []):
             return [*_cut(word[:cut]), *known]
-    for cut in range(len(word) - 2, _SHORTEST_CLUE - 1, -1):
-        if _is_clue(known := _known_words(word[:cut]) or []):
-            return [*known, word[cut:]]
+    for start in (0, *range(2, len(word))):
+        # In the middle of a word, a match must be longer to be more than chance.
+        shortest = 2 * _SHORTEST_CLUE if start else _SHORTEST_CLUE
+        for end in range(len(word) - 2, start + shortest - 1, -1):
+            if _is_clue(known := _known_words(word[start:end]) or []):
+                return list(filter(None, [word[:start], *known, word[end:]]))
     return [word]
 
 

@@ -24,9 +24,17 @@ class ColumnSummary(NamedTuple):
 
 def summarize_rows(catalog: Catalog) -> str:
     size = len(catalog)
-    text = f"{catalog.name}: {size:,} {catalog.noun if size == 1 else catalog.plural}"
-    repeats = np.count_nonzero(catalog.works != np.arange(size))
-    return f"{text}, {repeats:,} of them listed again" if repeats else text
+    return f"{catalog.name}: {size:,} {catalog.noun if size == 1 else catalog.plural}"
+
+
+def summarize_repeats(catalog: Catalog) -> str:
+    """Which items are listed more than once, if any are."""
+    rows = np.flatnonzero(catalog.works != np.arange(len(catalog)))
+    if not len(rows):
+        return "No item is listed twice."
+    titles = _examples(dict.fromkeys(catalog.titles[row] for row in rows[:_EXAMPLES].tolist()))
+    count = "1 row repeats" if len(rows) == 1 else f"{len(rows):,} rows repeat"
+    return f"{count} an item that is listed elsewhere, and will not be offered twice: {titles}"
 
 
 def summarize_columns(catalog: Catalog) -> list[ColumnSummary]:

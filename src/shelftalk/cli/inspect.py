@@ -1,6 +1,7 @@
 """`shelftalk inspect`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,12 @@ def inspect(
     items: Annotated[
         bool, typer.Option("--items", help="Print each item as read, one JSON object a line.")
     ] = False,
+    write_settings: Annotated[
+        bool,
+        typer.Option(
+            "--write-settings", help="Write a settings file to edit, beside the catalogue."
+        ),
+    ] = False,
     settings: options.SettingsOption = None,
 ) -> None:
     """Show how a catalogue's columns are read.
@@ -29,10 +36,16 @@ def inspect(
     Examples:
       shelftalk inspect shop.csv
       shelftalk inspect shop.csv --items
+      shelftalk inspect shop.csv --write-settings
       shelftalk inspect shop.csv --settings shop.toml
     """
-    if as_json and items:
-        raise ShelftalkError("--json and --items print different things. Give one of them.")
+    if as_json + items + write_settings > 1:
+        raise ShelftalkError(
+            "--json, --items and --write-settings do different things. Give one of them."
+        )
+    if write_settings:
+        _write_settings(catalog, settings)
+        return
     from shelftalk.app import open_catalog
 
     opened = open_catalog(catalog, settings)
@@ -47,12 +60,36 @@ def inspect(
         _show_profile(opened)
 
 
+def _write_settings(source: str | None, settings: Path | None) -> None:
+    from shelftalk.app import open_catalog
+    from shelftalk.catalog.drafting import draft_settings
+    from shelftalk.catalog.settings import Settings, read_settings, settings_beside
+
+    if source is None or not Path(source).exists():
+        raise ShelftalkError(
+            "--write-settings needs a catalogue to write beside. Give the path of a file or folder."
+        )
+    path = settings_beside(Path(source).absolute())
+    given = read_settings(settings) if settings else Settings()
+    text = draft_settings(open_catalog(source, given), given)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise ShelftalkError(f"{path} exists already. Edit it, or delete it first.") from None
+    except OSError as error:
+        raise ShelftalkError(
+            f"Cannot write {path}: {error.strerror}. Copy the catalogue to a folder of your own."
+        ) from None
+    print(printable(f"Wrote {path}. It is read whenever this catalogue is."))
+
+
 def _show_profile(catalog: "Catalog") -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    from shelftalk.catalog import summarize_columns, summarize_rows
+    from shelftalk.catalog.summary import summarize_columns, summarize_repeats, summarize_rows
 
     table = Table("Column", "Role", "Read as", "Filled", "Values", box=None, pad_edge=False)
     table.columns[3].justify = "right"
@@ -64,4 +101,12 @@ def _show_profile(catalog: "Catalog") -> None:
         table.add_row(*row, style="dim" if column.filled is None else None)
     console = Console()
     console.print(Text(printable(summarize_rows(catalog)), style="bold"), "", table, "", sep="\n")
-    console.print("To change a role or a label, pass a TOML file to --settings.", style="dim")
+    notes = [summarize_repeats(catalog)]
+    # A terminal has just shown the warnings, but a saved profile would lack them.
+    if not console.is_terminal:
+        notes += [f"Warning: {warning}" for warning in catalog.warnings]
+    for note in notes:
+        console.print(Text(printable(note)), soft_wrap=True)
+    console.print(
+        "To change a role or a label, add --write-settings and edit that file.", style="dim"
+    )

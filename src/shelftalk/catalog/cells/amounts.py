@@ -27,7 +27,8 @@ _SPAN = re.compile(
 )
 _MINUTES_IN = (1440, 60, 1, 1, 1 / 60)
 _MULTIPLES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
-_SIGNS = str.maketrans("−–‑’`", "---''")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_SIGNS = str.maketrans("−–‑’`٫٬", "---''.'") | _FULL_WIDTH
 _LONGEST_AMOUNT = 64
 
 

@@ -29,6 +29,7 @@ _ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 
 def without_markup(text: str) -> str:
     """Tags go, blocks become lines, and entities become the characters that they stand for."""
+    text = text.replace("\xa0", " ")
     if "<" in text and (stripped := _TAG.sub(_gap, _HIDDEN.sub(" ", text))) != text:
         lines = (" ".join(_unescaped(line).split()) for line in stripped.split("\n"))
         return "\n".join(filter(None, lines))
