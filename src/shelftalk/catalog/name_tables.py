@@ -4,9 +4,11 @@ Each table files `2 * thing + whole` under a name key, the most popular thing fi
 row, or a facet value numbered across all facets.
 """
 
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +20,12 @@ from shelftalk.catalog.hints import load_hints
 from shelftalk.catalog.nicknames import nicknames
 from shelftalk.catalog.packed import Lookup
 from shelftalk.catalog.spelling import Speller
-from shelftalk.catalog.titles import Forms, in_figures, openings, title_forms
+from shelftalk.catalog.titles import Forms, in_figures, openings, title_forms, without_article
 from shelftalk.catalog.words import name_key, words
 from shelftalk.storage import Arrays, nest
+
+_PLAIN_TITLE = re.compile(r"[\w' ]+")
+_NUMERAL = re.compile(r"\d|\b[ivx]+\b", re.I)
 
 
 def build_name_tables(catalog: Catalog) -> Arrays:
@@ -41,18 +46,18 @@ class _Filing:
         self._keys: list[str] = []
         self._entries = array("q")
 
-    def add(self, thing: int, whole: Iterable[str], partial: Iterable[str]) -> None:
-        keys = dict.fromkeys(partial, False) | dict.fromkeys(whole, True)
-        keys.pop("", None)
-        self._keys += keys
-        self._entries.extend(2 * thing + is_whole for is_whole in keys.values())
+    def add(self, thing: int, whole: set[str], partial: set[str]) -> None:
+        for key in whole | partial:
+            if key:
+                self._keys.append(key)
+                self._entries.append(2 * thing + (key in whole))
 
     def arrays(self) -> Arrays:
         return Lookup.of(self._keys, self._entries).arrays()
 
 
 def _keys(names: Iterable[str]) -> set[str]:
-    return set(map(name_key, set(names)))
+    return set(map(name_key, names))
 
 
 def _heaviest_first(weights: NDArray[np.float64]) -> list[int]:
@@ -77,55 +82,72 @@ def _value_tables(catalog: Catalog, weights: NDArray[np.float64]) -> Arrays:
     for number in _heaviest_first(weights):
         names = nicknames(*values[number])
         by_name.add(number, _keys(names.whole), _keys(names.tails))
-        by_first.add(number, (), _keys(names.firsts))
+        by_first.add(number, set(), _keys(names.firsts))
     return nest("values", by_name.arrays()) | nest("first_names", by_first.arrays())
 
 
 def _title_tables(catalog: Catalog) -> Arrays:
     popularity = np.bincount(catalog.works, catalog.popularity, len(catalog)).astype(np.float64)
-    rows_of: dict[int, list[int]] = defaultdict(list)
-    for row, work in enumerate(catalog.works.tolist()):
-        rows_of[work].append(row)
-    works = [work for work in _heaviest_first(popularity) if work in rows_of]
-    shared = _shared_openings(catalog, works)
+    starts = _openings(catalog)
     filing, spellings = _Filing(), dict[str, float]()
-    for work in works:
-        forms = _forms(catalog, rows_of[work])
-        whole = {in_figures(form) for form in forms.whole}
-        parts = {in_figures(form) for form in forms.parts}
-        parts |= _openings(forms) & shared
-        whole_keys, part_keys = _keys(whole), _keys(parts)
-        for key in sorted(whole_keys | part_keys):
-            spellings.setdefault(key, popularity[work])
-        whole_keys |= _keys(forms.whole)
-        whole_keys |= {key + year for key in whole_keys for year in _years(catalog, rows_of[work])}
-        filing.add(work, whole_keys, part_keys | _keys(forms.parts))
+    weights = popularity.tolist()
+    for work, titles, years in _works(catalog, popularity):
+        forms = _forms(titles)
+        written, written_parts = whole, parts = _keys(forms.whole), _keys(forms.parts)
+        if any(map(_NUMERAL.search, titles)):
+            whole, parts = (_keys(map(in_figures, some)) for some in forms)
+        parts = parts.union(starts.get(work, ()))
+        for key in sorted(whole | parts):
+            spellings.setdefault(key, weights[work])
+        dated = {key + year for key in whole | written for year in ("", *years)}
+        filing.add(work, dated, parts | written_parts)
     return nest("titles", filing.arrays()) | nest("title_speller", Speller.pack(spellings))
 
 
-def _forms(catalog: Catalog, rows: list[int]) -> Forms:
-    titles = {column[row] for column in (catalog.titles, *catalog.other_titles) for row in rows}
+def _works(
+    catalog: Catalog, popularity: NDArray[np.float64]
+) -> Iterator[tuple[int, set[str], set[str]]]:
+    """Each work, the most popular first, with all its titles and years."""
+    columns = [list(column) for column in (catalog.titles, *catalog.other_titles)]
+    dates = catalog.number(Measure.YEAR)
+    years = [f"{year:.0f}" for year in dates.values.data] if dates else ["nan"] * len(catalog)
+    works = catalog.works.tolist()
+    rows = np.lexsort((catalog.works, -popularity[catalog.works])).tolist()
+    for work, group in groupby(rows, works.__getitem__):
+        own = list(group)
+        titles = {column[row] for column in columns for row in own}
+        yield work, titles, {years[row] for row in own} - {"nan"}
+
+
+def _forms(titles: Iterable[str]) -> Forms:
     merged = Forms([], [])
-    for forms in map(title_forms, titles):
-        merged.whole.extend(forms.whole)
-        merged.parts.extend(forms.parts)
+    for title in titles:
+        if _PLAIN_TITLE.fullmatch(title):
+            # Most titles have no punctuation, and so no parts.
+            merged.whole.extend({title, without_article(title)})
+        else:
+            forms = title_forms(title)
+            merged.whole.extend(forms.whole)
+            merged.parts.extend(forms.parts)
     return merged
 
 
-def _years(catalog: Catalog, rows: list[int]) -> set[str]:
-    column = catalog.number(Measure.YEAR)
-    return {f"{column.values[row]:.0f}" for row in rows} - {"nan"} if column else set()
-
-
-def _openings(forms: Forms) -> set[str]:
-    return {start for form in forms.whole for start in openings(form, load_hints().fillers)}
-
-
-def _shared_openings(catalog: Catalog, works: list[int]) -> set[str]:
+def _openings(catalog: Catalog) -> dict[int, list[str]]:
+    """By work, the keys of its titles' openings that another work's title starts with too."""
+    fillers, works = load_hints().fillers, catalog.works.tolist()
+    found: list[tuple[int, str]] = []
     counts: Counter[str] = Counter()
-    for work in works:
-        counts.update(_openings(title_forms(catalog.titles[work])))
-    return {opening for opening, count in counts.items() if count > 1}
+    for column in (catalog.titles, *catalog.other_titles):
+        for row, title in enumerate(column):
+            own = {start for form in _forms([title]).whole for start in openings(form, fillers)}
+            found += zip(repeat(works[row]), own)
+            if own and column is catalog.titles and works[row] == row:
+                counts.update(own)
+    shared = defaultdict(list)
+    for work, opening in found:
+        if counts.get(opening, 0) > 1:
+            shared[work].append(name_key(opening))
+    return shared
 
 
 def _vocabulary(catalog: Catalog, value_weights: NDArray[np.float64]) -> dict[str, float]:

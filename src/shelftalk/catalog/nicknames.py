@@ -11,6 +11,8 @@ _ALTERNATIVE = re.compile(r" & | and | or |[/,]")
 _ARTICLE = re.compile(r"^the ", re.I)
 _NOTE = re.compile(r"\([^()]*\)")
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "phd", "md"})
+_PLAIN_NAME = re.compile(r"(?!the )(?P<first>[a-z]{2,}) (?P<last>[a-z]{4,})", re.I | re.A)
+"""Most names, and they need none of the rules below."""
 _LONGEST_TAIL = 3
 
 
@@ -24,6 +26,8 @@ class Nicknames(NamedTuple):
 def nicknames(value: str, facet: Facet) -> Nicknames:
     if facet.flag:
         return Nicknames([value], [], [])
+    if facet.people and (plain := _PLAIN_NAME.fullmatch(value)):
+        return Nicknames([value], [plain["last"]], [plain["first"]])
     bare = _NOTE.sub(" ", value)
     # "The Beatles" have no first name.
     is_person = facet.people and not _ARTICLE.match(value)
