@@ -152,5 +152,5 @@ def test_closeness_follows_meaning(index, encoder):
 def test_a_scan_of_some_rows_equals_the_full_product(index, encoder, step):
     meaningful = Index(index.catalog, encoder)
     rows, queries = np.arange(3, 50, step), encoder.encode(["wool", "red"])
-    expected = queries @ meaningful.vectors[rows].T
-    np.testing.assert_allclose(meaningful.cosines(queries, rows), expected, atol=1e-5)
+    expected = queries @ meaningful.scanner.vectors[rows].T
+    np.testing.assert_allclose(meaningful.scanner.cosines(queries, rows), expected, atol=1e-5)

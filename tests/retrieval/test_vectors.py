@@ -2,10 +2,12 @@ from itertools import count
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from shelftalk.catalog import read_catalog
 from shelftalk.errors import ShelftalkWarning
-from shelftalk.retrieval.vectors import item_vectors
+from shelftalk.retrieval.vectors import build_vectors, item_vectors
 
 
 class Counting:
@@ -52,7 +54,7 @@ def test_an_interrupted_build_resumes_and_reports_on_stderr(capsys, monkeypatch)
     assert first.rows + second.rows == 600
     printed = capsys.readouterr()
     assert printed.out == ""
-    assert printed.err.endswith("600 of 600\n")
+    assert printed.err.endswith("344 of 344\n")
 
 
 def test_a_warm_start_encodes_nothing():
@@ -60,8 +62,24 @@ def test_a_warm_start_encodes_nothing():
     assert item_vectors(things(range(5)), Counting(patience=0)).shape == (5, 2)
 
 
-def test_damaged_embeddings_are_reported_and_done_without(cache):
-    item_vectors(things(range(5)), Counting())
-    next(cache.rglob("*.sqlite")).write_bytes(b"not a database" * 100)
-    with pytest.warns(ShelftalkWarning, match="saved embeddings"):
-        assert len(item_vectors(things(range(6)), Counting())) == 6
+def test_a_large_catalogue_waits_only_for_a_few_rows(monkeypatch):
+    monkeypatch.setattr("shelftalk.retrieval.vectors.SMALL_CATALOG", 100)
+    monkeypatch.setattr("shelftalk.retrieval.vectors.FEW_ROWS", 10)
+    with pytest.warns(ShelftalkWarning, match="0 of 600 .*shelftalk index"):
+        assert item_vectors(things(range(600)), Counting(patience=0)) is None
+    with pytest.raises(KeyboardInterrupt):
+        build_vectors(things(range(600)), Counting(patience=1))
+    with pytest.warns(ShelftalkWarning, match=r"256 of 600 items \(42%"):
+        assert item_vectors(things(range(600)), Counting(patience=0)) is None
+    assert build_vectors(things(range(600)), Counting()) == 344
+    assert len(item_vectors(things(range(600)), Counting(patience=0))) == 600
+    assert len(item_vectors(things(range(5, 605)), Counting())) == 600
+    with pytest.warns(ShelftalkWarning, match="555 of 600"):
+        assert item_vectors(things(range(50, 650)), Counting(patience=0)) is None
+
+
+@settings(max_examples=20, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.integers(0, 10**9), min_size=1, max_size=400))
+def test_reused_vectors_equal_fresh_ones(numbers):
+    expected = Counting().encode([f"Thing {number}" for number in numbers])
+    np.testing.assert_array_equal(item_vectors(things(numbers), Counting()), expected)

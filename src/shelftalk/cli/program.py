@@ -11,6 +11,7 @@ import typer
 
 from shelftalk import __version__
 from shelftalk.cli.chat import chat
+from shelftalk.cli.index import index
 from shelftalk.cli.inspect import inspect
 from shelftalk.cli.output import complain
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 app.command()(chat)
 app.command()(inspect)
+app.command()(index)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,4 +1,4 @@
-"""Every ranking signal for one preference state, worked out once for the allowed rows."""
+"""Every ranking signal for one preference state, worked out once for the rows in the running."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.errors import ShelftalkError
-from shelftalk.preferences import Preferences, Topic, Want
+from shelftalk.preferences import Order, Preferences, Topic, Want
 from shelftalk.retrieval.index import Index
 from shelftalk.retrieval.likeness import fit, likeness
 from shelftalk.retrieval.ranking import Scores, by_rank
+from shelftalk.retrieval.shortlist import shortlist
 from shelftalk.retrieval.topics import TopicMatch, match_topic
 
 _NEWEST_TOPICS, _NEWEST_LIKED, _NEWEST_REJECTED = 8, 12, 3
@@ -51,25 +52,30 @@ class Evidence:
 
 
 def gather(
-    index: Index, prefs: Preferences, rows: Rows, prior_scores: NDArray[np.floating[Any]] | None
+    index: Index, prefs: Preferences, allowed: Mask, prior_scores: NDArray[np.floating[Any]] | None
 ) -> Evidence:
-    """`rows` must ascend. `prior_scores`, one per catalogue row, replace popularity."""
+    """`prior_scores`, one per catalogue row, replace popularity."""
     if prior_scores is not None and len(prior_scores) != len(index.catalog):
         raise ShelftalkError(
             f"The ranker gave {len(prior_scores):,} scores for {len(index.catalog):,} items. "
             "Use a ranker that was made for this catalogue."
         )
-    wants, topics = prefs.of(Want), prefs.of(Topic)[-_NEWEST_TOPICS:]
-    fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
+    wants, topics = prefs.of(Want), [topic.text for topic in prefs.of(Topic)[-_NEWEST_TOPICS:]]
     seeds = index.rows_of(prefs.liked[-_NEWEST_LIKED:])
+    prior = index.renown
+    if prior_scores is not None:
+        prior = np.zeros_like(prior)
+        prior[allowed] = by_rank(prior_scores[allowed])
+    rows = shortlist(index, allowed, prior, topics, seeds, prefs.of(Order))
+    fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
     alike = likeness(index, seeds + index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
     return Evidence(
         index,
         rows,
         works=index.catalog.works[rows],
-        prior=index.renown[rows] if prior_scores is None else by_rank(prior_scores[rows]),
+        prior=prior[rows],
         fit=fits / np.float32(max(len(wants), 1)),
-        topics=tuple(match_topic(index, topic.text, rows) for topic in topics),
+        topics=tuple(match_topic(index, topic, rows) for topic in topics),
         seeds=seeds,
         liked=alike[: len(seeds)],
         rejected=alike[len(seeds) :].max(axis=0, initial=0),

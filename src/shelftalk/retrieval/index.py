@@ -1,21 +1,22 @@
 """A catalogue made searchable: exact filters, words and meanings."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from shelftalk.catalog import Catalog
 from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.preferences import ItemRef, Preferences, Value, Wish
-from shelftalk.retrieval.encoder import Encoder, Vectors
+from shelftalk.retrieval.encoder import Encoder
 from shelftalk.retrieval.filtering import Filter
+from shelftalk.retrieval.keywords import match_keywords
 from shelftalk.retrieval.postings import Postings
 from shelftalk.retrieval.ranking import Scores, renown
+from shelftalk.retrieval.scanning import Scanner
 from shelftalk.retrieval.vectors import item_vectors
 
-_SCAN_ROWS = 1024
-"""Vectors are compared a block at a time, so that copies stay in the processor's cache."""
+_REMEMBERED_TOPICS = 16
 
 
 class Index:
@@ -26,7 +27,12 @@ class Index:
         self.encoder = encoder
         self.postings = Postings(catalog)
         self.filter = Filter(catalog, self.mentioning)
-        self.vectors = None if encoder is None else item_vectors(catalog, encoder)
+        self.keywords = lru_cache(_REMEMBERED_TOPICS)(
+            partial(match_keywords, catalog, self.postings)
+        )
+        vectors = None if encoder is None else item_vectors(catalog, encoder)
+        self.scanner = None if encoder is None or vectors is None else Scanner(vectors, encoder)
+        """None without an encoder, and while a large catalogue's embeddings are incomplete."""
 
     @cached_property
     def renown(self) -> Scores:
@@ -64,23 +70,8 @@ class Index:
         return len(self.mentioning(word))
 
     def closeness(self, text: str) -> float:
-        """The best cosine of any item to the text; 0 without an encoder."""
-        if self.encoder is None or self.vectors is None:
+        """The best cosine of any item to the text; 0 without embeddings."""
+        if self.scanner is None:
             return 0.0
-        return float((self.vectors @ self.encoder.encode([text])[0]).max(initial=0.0))
-
-    def cosines(self, queries: Vectors, rows: Rows) -> Scores:
-        """An exact scan of only these rows, which must ascend: one line of cosines per query."""
-        cosines = np.zeros((len(queries), len(rows)), np.float32)
-        if self.vectors is None or not len(queries):
-            return cosines
-        for start in range(0, len(rows), _SCAN_ROWS):
-            some = rows[start : start + _SCAN_ROWS]
-            first, end = some[0], some[-1] + 1
-            # Where few rows are left out, reading past them is quicker than copying the rest.
-            dense = end - first < 2 * len(some)
-            block = self.vectors[first:end] if dense else self.vectors[some]
-            for line, query in zip(cosines, queries, strict=True):
-                found = block @ query
-                line[start : start + len(some)] = found[some - first] if dense else found
-        return cosines
+        (cosines,) = self.scanner.scan([self.scanner.query(text)])
+        return float(cosines.max(initial=0.0))

@@ -1,36 +1,25 @@
 """An inverted index of a catalogue's prose, for BM25 and for finding phrases."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import reduce
-from itertools import count
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shelftalk.catalog import Catalog
-from shelftalk.catalog.columns import Role, Rows
+from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.words import singular
-from shelftalk.retrieval.terms import (
-    GAP,
-    is_derivation,
-    is_inflection,
-    number_forms,
-    spoken,
-    stem,
-    terms,
-)
-from shelftalk.storage import Arrays, cached, digest, nest, part
+from shelftalk.retrieval.inversion import VERSION, build_postings
+from shelftalk.retrieval.rowsets import distinct, shared
+from shelftalk.retrieval.terms import is_derivation, is_inflection, number_forms, spoken, stem
+from shelftalk.storage import cached, part
 
-_VERSION = "2"
-_K1, _B = 0.6, 0.3
-"""Below BM25's usual values: in a short blurb, repeats and length say little about the subject."""
-_TITLE_BESIDE_DESCRIPTION = 0.3
 _INFLECTED, _DERIVED = 0.7, 0.6
 _LONGEST_JOINED_PHRASE = 8
 _TELLING_TERMS = 24
+_REMEMBERED_PHRASES = 64
+_SCAN_ADVANTAGE = 12
+"""How many times quicker it is to pass over a term of the stream than to pick it out."""
 _NO_ROWS = np.empty(0, np.int32)
 
 
@@ -38,7 +27,9 @@ class Postings:
     """Which rows hold each term and how strongly, and every row's terms in order."""
 
     def __init__(self, catalog: Catalog) -> None:
-        arrays = cached("postings", digest(_VERSION, catalog.fingerprint), lambda: _build(catalog))
+        arrays = cached(
+            "postings", f"{catalog.fingerprint}-{VERSION}", lambda: build_postings(catalog)
+        )
         self._size = len(catalog)
         self._terms = Strings(**part("terms", arrays))
         self._by_term = Lookup(**part("by_term", arrays))
@@ -46,6 +37,11 @@ class Postings:
         self._term_offsets, self._rows = arrays["term_offsets"], arrays["rows"]
         self._strengths = arrays["strengths"]
         self._row_offsets, self._stream = arrays["row_offsets"], arrays["stream"]
+        self._mentioning = lru_cache(_REMEMBERED_PHRASES)(self._find)
+
+    def __len__(self) -> int:
+        """The number of distinct terms."""
+        return len(self._terms)
 
     def strength(self, word: str) -> NDArray[np.float32]:
         """Per row, BM25's term-frequency factor: about 1 for a mention, less for a kindred word."""
@@ -69,6 +65,9 @@ class Postings:
 
     def mentioning(self, phrase: str) -> Rows:
         """The rows, in order, that hold the phrase in any inflection, spaced or written solid."""
+        return self._mentioning(phrase)
+
+    def _find(self, phrase: str) -> Rows:
         said = spoken(phrase)
         if len(said) < 2:
             return self._with_any(self._inflections(said[0])) if said else _NO_ROWS
@@ -78,7 +77,7 @@ class Postings:
                 [*said[:at], said[at] + said[at + 1], *said[at + 2 :]]
                 for at in range(len(said) - 1)
             ]
-        return np.unique(np.concatenate([self._with_run(spelling) for spelling in spellings]))
+        return distinct(*map(self._with_run, spellings))
 
     def _forms(self, word: str) -> dict[int, float]:
         """The codes of the word's forms, and how far each stands for the word."""
@@ -101,72 +100,39 @@ class Postings:
     def _with_any(self, codes: list[int]) -> Rows:
         if len(codes) == 1:
             return self._rows[self._span(codes[0])]
-        held = np.zeros(self._size, np.bool_)
-        for code in codes:
-            held[self._rows[self._span(code)]] = True
-        return np.flatnonzero(held)
+        return distinct(_NO_ROWS, *(self._rows[self._span(code)] for code in codes))
 
     def _with_run(self, run: list[str]) -> Rows:
         """The rows where these words follow one another."""
         codes = {word: self._inflections(word) for word in set(run)}
         if not all(codes.values()):
             return _NO_ROWS
+        holders = {word: self._with_any(forms) for word, forms in codes.items()}
+        rarest_first = sorted(holders, key=lambda word: len(holders[word]))
         rows = reduce(
-            lambda some, others: np.intersect1d(some, others, assume_unique=True),
-            map(self._with_any, codes.values()),
+            lambda some, others: some[shared(some, others)[0]],
+            map(holders.__getitem__, rarest_first),
         )
-        starts = self._row_offsets[rows]
-        lengths = self._row_offsets[rows + 1] - starts
-        places = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+        anchor = rarest_first[0]
+        places = self._places(codes[anchor], rows) - run.index(anchor)
+        places = places[places >= 0]
         for word in run:
             # Every row ends in a gap, which matches no word, so no place leaves its row.
-            places = places[np.isin(self._stream[places], codes[word])] + 1
+            places = places[_among(self._stream[places], codes[word])] + 1
             if not len(places):
                 return _NO_ROWS
-        return np.unique(self._row_offsets.searchsorted(places, "right") - 1)
+        return distinct(self._row_offsets.searchsorted(places, "right") - 1)
+
+    def _places(self, codes: list[int], rows: Rows) -> Rows:
+        """Where the terms stand in the stream: in these rows, and perhaps in others."""
+        starts = self._row_offsets[rows]
+        lengths = self._row_offsets[rows + 1] - starts
+        if lengths.sum() * _SCAN_ADVANTAGE > len(self._stream):
+            return np.flatnonzero(_among(self._stream, codes))
+        places = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+        return np.asarray(places[_among(self._stream[places], codes)])
 
 
-def _cells(catalog: Catalog, row: int) -> Iterator[tuple[str, float]]:
-    """A row's prose, cell by cell, with how much a word there says about the item's subject."""
-    described = catalog.description is not None and catalog.description.values[row]
-    yield catalog.titles[row], _TITLE_BESIDE_DESCRIPTION if described else 1.0
-    for facet in catalog.facets.values():
-        for value in facet.values_of(row):
-            yield value, 0.0 if facet.people else 1.0
-    for text in catalog.texts.values():
-        if text.role is Role.TEXT:
-            yield text.values[row], 1.0
-
-
-def _build(catalog: Catalog) -> Arrays:
-    codes: defaultdict[str, int] = defaultdict(count(1).__next__, {GAP: 0})
-    stream, weights, ends = array("i"), array("f"), array("q", [0])
-    for row in range(len(catalog)):
-        for cell, weight in _cells(catalog, row):
-            found = terms(cell)
-            stream.extend(map(codes.__getitem__, found))
-            weights.extend([weight] * len(found))
-        ends.append(len(stream))
-    ordered: Arrays = {"stream": np.asarray(stream), "row_offsets": np.asarray(ends)}
-    return {
-        **ordered,
-        **_invert(ordered, np.asarray(weights), len(codes)),
-        **nest("terms", Strings.of(codes).arrays()),
-        **nest("by_term", Lookup.of(codes).arrays()),
-        **nest("by_stem", Lookup.of(map(stem, codes)).arrays()),
-    }
-
-
-def _invert(ordered: Arrays, weights: NDArray[np.float32], vocabulary: int) -> Arrays:
-    from scipy.sparse import csr_array
-
-    lengths = np.diff(ordered["row_offsets"])
-    cells = (weights, ordered["stream"], ordered["row_offsets"])
-    counts = csr_array(cells, shape=(len(lengths), vocabulary)).tocsc()
-    counts.sum_duplicates()
-    damping = (_K1 * (1 - _B + _B * lengths / lengths.mean())).astype(np.float32)
-    return {
-        "term_offsets": counts.indptr.astype(np.int64),
-        "rows": counts.indices.astype(np.int32),
-        "strengths": counts.data * (_K1 + 1) / (counts.data + damping[counts.indices]),
-    }
+def _among(terms: NDArray[np.int32], codes: list[int]) -> Mask:
+    """As `np.isin`, which is several times slower for so few codes."""
+    return np.asarray(reduce(np.logical_or, (terms == code for code in codes)))

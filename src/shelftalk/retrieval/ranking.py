@@ -42,7 +42,7 @@ def best(scores: NDArray[np.floating[Any]], works: Rows, k: int) -> Rows:
     """The places of the `k` highest scores, one to a work. The earlier place wins a tie."""
     reach = 2 * k
     while True:
-        places = _highest(scores, reach)
+        places = highest(scores, reach)
         firsts = np.unique(works[places], return_index=True)[1]
         if len(firsts) >= k or reach >= len(scores):
             return places[np.sort(firsts)[:k]]
@@ -93,7 +93,8 @@ def _telling_words(title: str) -> tuple[str, ...]:
     return tuple(word for word in words(title) if not _INSTALMENT.fullmatch(word))
 
 
-def _highest(scores: NDArray[np.floating[Any]], count: int) -> Rows:
+def highest(scores: NDArray[np.floating[Any]], count: int) -> Rows:
+    """The places of the highest scores, best first. The earlier place wins a tie."""
     if count >= len(scores):
         return np.argsort(-scores, kind="stable")
     cut = np.partition(scores, -count)[-count]

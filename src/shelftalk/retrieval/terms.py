@@ -2,7 +2,6 @@
 
 import re
 import threading
-from functools import lru_cache
 from itertools import pairwise
 
 import Stemmer
@@ -14,6 +13,7 @@ GAP = ""
 
 _POSSESSIVE = re.compile(r"(?<=\w)['’‘`ʼ]s\b", re.IGNORECASE)
 _UNSPACED_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_HYPHEN = re.compile("[-‐‑]")
 _COMPOUND = re.compile(r"\b[^\W_]+(?:[-‐‑][^\W_]+)+")
 _FREE_OF = re.compile(
     r"(?P<denial>(?:\b(?:not|non|never|almost|nearly)|n['’]t)\W+(?:\w+\W+){0,2}?)?"
@@ -25,30 +25,36 @@ _SHORTEST_ROOT = 3
 _NUMERALS = ({"2", "ii"}, {"3", "iii"}, {"4", "iv"})
 
 _local = threading.local()
-_singular = lru_cache(1 << 16)(singular)
 
 
 def spoken(text: str) -> list[str]:
     """The folded words of a text, without possessives. Each Chinese or Japanese sign is a word."""
+    if text.isascii() and "'" not in text and "`" not in text:
+        return words(text)
     if not text.isascii():
         text = _UNSPACED_SCRIPT.sub(r" \g<0> ", text)
     return words(_POSSESSIVE.sub("", text))
 
 
-def terms(text: str) -> list[str]:
-    """A cell's terms in order, then its hyphenated compounds written solid.
+def pieces(text: str) -> list[str]:
+    """A cell cut at its spaces, then its hyphenated compounds written solid, then a gap.
 
     "Nut-free" is kept solid only, because it does not mention nuts. "Not nut-free" does.
     """
+    found = text.split()
     solid: list[str] = []
-    for compound in _COMPOUND.findall(text):
-        for first, second in pairwise(words(compound)):
-            solid += (
-                [GAP, first + second, GAP, second] if second == "free" else [GAP, first + second]
-            )
+    if _HYPHEN.search(text):
+        for compound in _COMPOUND.findall(" ".join(filter(_HYPHEN.search, found))):
+            for first, second in pairwise(words(compound)):
+                solid += [GAP, first + second, *([GAP, second] if second == "free" else [])]
     if "free" in solid:
-        text = _FREE_OF.sub(lambda m: m[0] if m["denial"] else f"{m['thing']}free", text)
-    return [*map(_singular, spoken(text) + solid), GAP]
+        found = _FREE_OF.sub(lambda m: m[0] if m["denial"] else f"{m['thing']}free", text).split()
+    return [*found, *solid, GAP]
+
+
+def terms(piece: str) -> list[str]:
+    """The terms of one of a cell's `pieces`."""
+    return [GAP] if piece == GAP else [*map(singular, spoken(piece))]
 
 
 def stem(term: str) -> str:

@@ -71,13 +71,13 @@ def retrieve(
     prior_scores: NDArray[np.floating[Any]] | None = None,
 ) -> Retrieval:
     """The best `k` of the allowed rows. `prior_scores`, one per row, take popularity's place."""
-    rows = np.flatnonzero(allowed)
-    if k < 1 or not len(rows):
-        return Retrieval(rows[:0], np.empty(0, np.float32), (), np.empty(0, np.bool_))
-    evidence = gather(index, prefs, rows, prior_scores)
+    if k < 1 or not allowed.any():
+        return Retrieval(np.empty(0, np.int64), np.empty(0, np.float32), (), np.empty(0, np.bool_))
+    evidence = gather(index, prefs, allowed, prior_scores)
     for order in prefs.of(Order):
         if order.column in index.catalog.numbers:
-            return _ordered(evidence, order, k, config)
+            figures = index.filter.figures(order.column, prefs.wishes, highest=order.descending)
+            return _ordered(evidence, order, figures[evidence.rows], k, config)
     refinements = _refinements(evidence)[: config.refinements]
     tried = [_score(evidence, way, config) for way in refinements]
     values = [_judge(evidence, _listed(evidence, s, _JUDGED_ITEMS), config) for s in tried]
@@ -89,13 +89,13 @@ def retrieve(
         Weighed(way.name, value, chosen=at == winner)
         for at, (way, value) in enumerate(zip(refinements, values, strict=True))
     )
-    return Retrieval(rows[places], scores, queries, evidence.on_topic[places])
+    return Retrieval(evidence.rows[places], scores, queries, evidence.on_topic[places])
 
 
 def _refinements(evidence: Evidence) -> list[_Refinement]:
     """Those that would make a difference for this state, the plain one first."""
     topics, liked = len(evidence.topics), len(evidence.seeds)
-    meaningful = topics > 0 and evidence.index.vectors is not None
+    meaningful = topics > 0 and evidence.index.scanner is not None
     offers = (
         (True, _Refinement("balanced")),
         (meaningful, _Refinement("meaning first", words=0.15)),
@@ -135,10 +135,10 @@ def _recency(count: int, older: float) -> Scores:
 
 def _expanded(evidence: Evidence, relevance: Scores) -> Scores:
     """Pseudo-relevance feedback: also look for what resembles the best matches."""
-    index = evidence.index
-    assert index.vectors is not None
+    scanner = evidence.index.scanner
+    assert scanner is not None
     leaders = evidence.rows[best(relevance, evidence.works, _JUDGED_ITEMS)]
-    (cosines,) = index.cosines(index.vectors[leaders].mean(axis=0, keepdims=True), evidence.rows)
+    (cosines,) = scanner.cosines([scanner.centre(leaders)], evidence.rows)
     return 0.7 * relevance + 0.3 * scaled_meaning(cosines)
 
 
@@ -176,9 +176,10 @@ def _judge(evidence: Evidence, places: Rows, config: RetrievalConfig) -> float:
     return round(float(value), 4)
 
 
-def _ordered(evidence: Evidence, order: Order, k: int, config: RetrievalConfig) -> Retrieval:
+def _ordered(
+    evidence: Evidence, order: Order, values: NDArray[np.float64], k: int, config: RetrievalConfig
+) -> Retrieval:
     """Sort the rows that meet most topics by the number. The others follow by score."""
-    values = evidence.index.catalog.numbers[order.column].values[evidence.rows]
     keys = np.nan_to_num(-values if order.descending else values, nan=np.inf)
     apart = evidence.topics_met < evidence.topics_met.max()
     scores = _score(evidence, _Refinement("balanced"), config)
