@@ -44,6 +44,7 @@ def test_dialects_need_no_settings_and_no_warning(table_of, text):
         (TEXT.replace("8,", "ID,Title,Price\n8,"), "(line 3) repeated the header"),
         (TEXT.replace("8,", "# sold out below\n8,"), "(line 3) held a comment"),
         (TEXT.replace("007", "--,-----,--\n007"), "(line 2) held a comment or a ruled line"),
+        (TEXT.replace("007", ",,(EUR)\n007"), "(line 2) held the units"),
         (TEXT + "Total,,12\n(2 rows)\n", "2 rows (first on line 4) held a total"),
         (TEXT.replace("7\n", "7,x\n"), "(line 3) had more cells"),
     ],

@@ -41,6 +41,7 @@ def parquet(records):
 WRITERS = {
     "list": lambda items: json.dumps(items, indent=1),
     "lines": lambda items: "\n".join(map(json.dumps, items)),
+    "fenced": lambda items: f"```json\n// Our range\n{json.dumps(items)}\n```\n",
     "sequence": lambda items: "\n".join(json.dumps(item, indent=1) for item in items),
     "keyed": lambda items: json.dumps({item["id"]: {"title": item["title"]} for item in items}),
     "wrapped": lambda items: json.dumps({"meta": {"page": 1}, "data": {"films": items}}),

@@ -22,7 +22,7 @@ def clean_text(text: str) -> str:
         text = text.strip().strip(_INVISIBLE)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace(LIST_MARK, " ").strip()
+    return text.replace(LIST_MARK, " ").replace("\0", "").strip()
 
 
 class TableBuilder:
@@ -62,7 +62,7 @@ class TableBuilder:
         self._widen(max(map(len, self._batch), default=0), len(self) - len(self._batch))
         batches = zip_longest(*self._batch, fillvalue="")
         for column in self._columns:
-            column.extend(next(batches, None) or [""] * len(self._batch))
+            column.extend(next(batches, ()) or [""] * len(self._batch))
         self._batch, self._batch_size = [], 0
 
     def _widen(self, width: int, filled_rows: int) -> None:

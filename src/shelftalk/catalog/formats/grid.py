@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from shelftalk.catalog.formats.builder import TableBuilder, clean_text
 from shelftalk.catalog.formats.faults import UnreadableError
@@ -24,11 +24,13 @@ _SHORT = "had fewer cells than the header; the rest are taken as empty"
 _LONG = "had more cells than the header; the extra ones are left out"
 _REPEAT = "repeated the header; left out"
 _NOTE = "held a comment or a ruled line; left out"
+_UNITS = "held the units of the columns; left out"
 _FOOTER = "held a total or a note below the items; left out"
 _ABOVE = "came before the header; left out. If that is wrong, set header_row"
 
 _FORCED_TEXT = re.compile(r'="(.*)"|\'([-+]?(?:0\d+|\d[\d.,]{2,})|[=+@].*)', re.DOTALL)
-_RULE = re.compile(r"[-=+:| ]{3,}")
+_UNIT = re.compile(r"\([^\d()]{1,12}\)|\[[^\d\[\]]{1,12}\]|[$€£¥%]|[A-Z]{3}|[a-z]{1,4}")
+_RULE = re.compile(r"[-=+:|` ]{3,}")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|average|count)"
     r"(?: (?:items|rows|records|products))? ?(?::.*|\(.*\))?",
@@ -44,9 +46,9 @@ _CLOSING_NOTE = re.compile(
 
 def read_grid(rows: Iterable[Row], options: FileOptions, *, ragged: bool = False) -> Table:
     """With `ragged`, rows end at their last filled cell, as in a sheet, so any length is fine."""
-    rest = (row for row in rows if "".join(row[1]).strip())
+    not_blank = (row for row in rows if "".join(row[1]).strip())
     faults: defaultdict[str, list[int]] = defaultdict(list)
-    rest = _from_header_row(rest, options.header_row or 0)
+    rest = _from_header_row(not_blank, options.header_row or 0)
     sample = list(islice(rest, SAMPLE_ROWS))
     if not sample:
         return Table()
@@ -55,9 +57,12 @@ def read_grid(rows: Iterable[Row], options: FileOptions, *, ragged: bool = False
     faults[_ABOVE] = [line for line, _ in sample[:position]]
     header = sample[position][1] if named else [""] * max(len(cells) for _, cells in sample)
     options.limits.check_shape(0, len(header))
+    body = sample[position + named :]
+    if named and len(body) > 1 and _holds_units(body[0][1], body[1][1]):
+        faults[_UNITS].append(body.pop(0)[0])
     builder = TableBuilder(options.limits, _clean_cell)
     width = len(header)
-    for line, cells in _items(chain(sample[position + named :], rest), header, faults):
+    for line, cells in _items(chain(body, rest), header, faults):
         if ragged:
             width = max(width, len(cells))
         elif len(cells) != width:
@@ -84,6 +89,13 @@ def _from_header_row(rows: Iterator[Row], header_row: int) -> Iterator[Row]:
     return chain([first], rows)
 
 
+def _holds_units(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether the row has only such as "kg" or "(EUR)", each above a number, and no name."""
+    pairs = zip_longest(map(str.strip, cells), map(str.strip, below), fillvalue="")
+    fits = (_UNIT.fullmatch(cell) and NUMBER.fullmatch(under) for cell, under in pairs if cell)
+    return len(filled(cells)) < len(filled(below)) and all(fits)
+
+
 def _items(
     rows: Iterable[Row], header: Sequence[str], faults: dict[str, list[int]]
 ) -> Iterator[Row]:
@@ -96,7 +108,7 @@ def _items(
         may_repeat = len(cells) > last and cells[last].strip().lower() == last_name
         if may_repeat and len(names) > 1 and names == list(map(column_name, filled(cells))):
             faults[_REPEAT].append(line)
-        elif cells[0][:1] in "#/-=:" and _is_note(cells, len(header)):
+        elif cells[0][:1] in "#/-=:`" and _is_note(cells, len(header)):
             faults[_NOTE].append(line)
         else:
             yield row

@@ -8,9 +8,12 @@ from typing import Any
 from shelftalk.catalog.formats.faults import UnreadableError
 from shelftalk.catalog.formats.options import Limits
 
+FILLER = r"(?:[\s\x1a\x1e]++|//[^\n]*+|/\*.*?\*/|```\w*+)*+"
+"""What may stand between values: spaces, comments, and the fence of a block of Markdown."""
+
 # Whole numbers stay text, as Python refuses to convert very long ones.
 _DECODER = json.JSONDecoder(parse_int=str, strict=False)
-_SPACE = re.compile(r"[\s\x1a\x1e]*")
+_SPACE = re.compile(FILLER, re.DOTALL)
 
 
 class Cursor:

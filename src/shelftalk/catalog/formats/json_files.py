@@ -8,14 +8,14 @@ from typing import Any
 from shelftalk.catalog.formats.decoding import Text
 from shelftalk.catalog.formats.faults import UnreadableError
 from shelftalk.catalog.formats.frames import from_columns
-from shelftalk.catalog.formats.json_cursor import Cursor
+from shelftalk.catalog.formats.json_cursor import FILLER, Cursor
 from shelftalk.catalog.formats.json_survey import find_items
 from shelftalk.catalog.formats.options import FileOptions, Limits
 from shelftalk.catalog.formats.records import read_records
 from shelftalk.catalog.table import Table, column_name
 
-_OPENING = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
-_OBJECT_A_LINE = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
+_OPENING = re.compile(FILLER + r'(?:\{\s*["}]|\[\s*[\[{"\]])', re.DOTALL)
+_OBJECT_A_LINE = re.compile(FILLER + r"\{[^\n]*\}[ \t]*\n\s*\{")
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 _Records = Iterator[tuple[int, object]]

@@ -118,7 +118,7 @@ class Splitter:
 
     def _loosely_quoted(self, line: str, start: int) -> tuple[str, str, int] | None:
         """A quoted cell whose inner quotes were not doubled."""
-        ends = []
+        ends: list[re.Match[str]] = []
         for match in self._loose_end.finditer(line, start):
             if not match["end"] or len(ends) > 8:
                 break
