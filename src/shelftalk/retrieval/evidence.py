@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.errors import ShelftalkError
-from shelftalk.preferences import Order, Preferences, Topic, Want
+from shelftalk.preferences import Preferences, Topic, Want
 from shelftalk.retrieval.index import Index
 from shelftalk.retrieval.likeness import fit, likeness
 from shelftalk.retrieval.ranking import Scores, by_rank
@@ -66,7 +66,7 @@ def gather(
     if prior_scores is not None:
         prior = np.zeros_like(prior)
         prior[allowed] = by_rank(prior_scores[allowed])
-    rows = shortlist(index, allowed, prior, topics, seeds, prefs.of(Order))
+    rows = shortlist(index, allowed, prior, topics, seeds, prefs)
     fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
     alike = likeness(index, seeds + index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
     return Evidence(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Mask, Rows
-from shelftalk.preferences import Order
+from shelftalk.preferences import Order, Preferences
 from shelftalk.retrieval.index import Index
 from shelftalk.retrieval.likeness import rough_likeness
 from shelftalk.retrieval.ranking import Scores, highest
@@ -28,7 +28,7 @@ def shortlist(
     prior: Scores,
     topics: Sequence[str],
     seeds: list[int],
-    orders: Sequence[Order],
+    prefs: Preferences,
 ) -> Rows:
     """In order: the best rows by a rough blend of the signals, and the best by each one alone.
 
@@ -51,9 +51,10 @@ def shortlist(
         blend += _LIKED * signals[-1]
     blend += met * np.float32(_TIER)
     chosen = [_best(blend, allowed, _BY_BLEND), *(_best(s, allowed, _BY_SIGNAL) for s in signals)]
-    for order in orders:
-        if number := index.catalog.numbers.get(order.column):
-            keys = number.values if order.descending else -number.values
+    for order in prefs.of(Order):
+        if order.column in index.catalog.numbers:
+            figures = index.filter.figures(order.column, prefs.wishes, highest=order.descending)
+            keys = figures if order.descending else -figures
             chosen.append(_first_by(keys, blend, met == met.max()))
     return distinct(*chosen)
 
