@@ -167,6 +167,9 @@ def _describe(
             f"The column {name!r} cannot be the id, as some of its cells are empty or repeated. "
             "Mend them, or give the role 'id' to another column."
         )
+    if measure is Measure.RATING and not main and name not in settings.measures:
+        # Otherwise replies would say "rated 5.7; rated 54", and not whose rating each is.
+        measure = Measure.OTHER
     return Column(
         name,
         role,
