@@ -1,4 +1,4 @@
-from shelftalk.catalog import read_catalog
+from shelftalk.catalog import Settings, read_catalog
 from shelftalk.preferences import ItemRef
 
 
@@ -14,14 +14,15 @@ def test_a_film_listed_twice_is_one_work_and_a_remake_is_not(read):
 
 
 def test_namesakes_of_another_colour_price_or_description_are_different_products(read):
-    catalog = read("""
+    text = """
         name,colour,price,description
         Tee,Red,10,A plain cotton tee.
         Tee,Blue,10,A plain cotton tee.
         Tee,Red,12,A plain cotton tee.
         Tee,Red,10,A tee with a printed owl.
         Tee,red,10,A plain cotton tee.
-    """)
+    """
+    catalog = read(text, settings=Settings(group_by=False))
     assert catalog.works.tolist() == [0, 1, 2, 3, 0]
 
 

@@ -135,3 +135,14 @@ def test_a_status_outside_a_shop_hides_nothing(read):
 def test_a_shop_with_nothing_for_sale_names_the_setting(read):
     with pytest.raises(ShelftalkError, match="show_unavailable"):
         read("name,price,stock\nTee,10,0\n")
+
+
+def test_a_shopkeepers_columns_are_ignored_and_part_no_variants(read):
+    catalog = read("""
+        name,size,price,cost,supplier,qty,notes
+        Tee,S,10,3,Acme Mills,4,reorder soon
+        Tee,M,12,4,Bolt Mills,7,
+    """)
+    assert [catalog.item(row).fields for row in range(len(catalog))] == [
+        {"size": ["S", "M"], "price": 10}
+    ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from shelftalk.catalog.cells import is_yes, is_yes_or_no, parse_number
 from shelftalk.catalog.columns import Measure
+from shelftalk.catalog.hints import read_header
 from shelftalk.catalog.shops.sheet import Hidden
 from shelftalk.catalog.shops.terms import has_price, named, says
 from shelftalk.catalog.table import Table
@@ -30,10 +31,14 @@ def hidden_rows(table: Table) -> dict[int, Hidden]:
     return sold_out | dict.fromkeys(unlisted, Hidden.UNLISTED) | hidden
 
 
-def stock_counts(table: Table) -> list[str]:
-    """The columns that say how many are left."""
-    counts = (name for name in named("stock", table.columns) if _has_counts(table.columns[name]))
-    return list(counts) if _is_shop(table) else []
+def private_columns(table: Table) -> list[str]:
+    """A shop's remarks, and the columns that say how many are left."""
+    if not _is_shop(table):
+        return []
+    counts = [name for name in named("stock", table.columns) if _has_counts(table.columns[name])]
+    described = any(read_header(name).words[-1:] == ("description",) for name in table.columns)
+    # In a list of used cars, the notes are all the description there is.
+    return counts + (named("remarks", table.columns) if counts or described else [])
 
 
 def status_columns(table: Table) -> list[str]:

@@ -12,8 +12,8 @@ from shelftalk.catalog.settings import Settings
 from shelftalk.catalog.shops.availability import (
     availability_columns,
     hidden_rows,
+    private_columns,
     status_columns,
-    stock_counts,
 )
 from shelftalk.catalog.shops.sheet import Hidden, Sheet, first_rows, inherited, take
 from shelftalk.catalog.shops.terms import has_price, mentioning, named
@@ -25,7 +25,7 @@ _TRAILING = " -–—,:/|(["
 
 def read_plain(table: Table, settings: Settings, owners: Sequence[int] | None) -> Sheet:
     """`owners` gives each row's product, where the file itself nests its variants."""
-    private = stock_counts(table) + ([] if settings.show_unavailable else status_columns(table))
+    private = private_columns(table) + ([] if settings.show_unavailable else status_columns(table))
     defaults = Settings(roles=dict.fromkeys(private, Role.IGNORED))
     sheet = Sheet(table, hidden_rows(table), defaults=defaults)
     if owners and settings.group_by is None:
