@@ -145,7 +145,8 @@ def _read_items(draft: Draft, clause: Clause) -> None:
     if liking and not clause.mentions and (points_at_items(clause) or draft.named):
         named = [(row, is_negative(clause)) for row in referred_rows(clause, draft.named)]
     wanted = tuple(row for row, unwanted in named if not unwanted)
-    if not liking and clause.of(Values) and message.catalog.number(Measure.PRICE):
+    praised = likening or not {"like", "love"}.isdisjoint(clause.words)
+    if not praised and clause.of(Values) and message.catalog.number(Measure.PRICE):
         # "The wrap dress in blue" asks for that product, not for others like it.
         titles = (span for span in clause.of(Titles) if span.start not in clause.negated)
         if asked_for := [Topic(message.typed(span.start, span.end)) for span in titles]:
