@@ -148,7 +148,7 @@ def measure(folder: Path, rows: int) -> Size:
     path = fresh_catalog(folder, rows)
     build = run_step("build", path)
     show(rows, "build", build)
-    return Size(rows, build["seconds"], build["megabytes"], *time_turns(path, rows))
+    return Size(rows, build["processor seconds"], build["megabytes"], *time_turns(path, rows))
 
 
 def show(rows: int, label: str, figures: dict[str, float]) -> None:
@@ -169,7 +169,7 @@ def limits(sizes: list[Size], share: float) -> list[tuple[str, float, float]]:
         time = large.build_seconds / small.build_seconds
         memory = large.build_megabytes / small.build_megabytes
         figures += [
-            (f"growth of build time to {large.rows:,}", time, most),
+            (f"growth of build processor time to {large.rows:,}", time, most),
             (f"growth of build memory to {large.rows:,}", memory, most),
         ]
     return figures
