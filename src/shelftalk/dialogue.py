@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from shelftalk.preferences import Event, ItemRef, Preferences
@@ -111,6 +112,35 @@ class Reply:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """What a user said afterwards about an item of their dialogue. None where they did not say."""
+
+    seen: bool | None = None
+    liked: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """A finished dialogue. A method that is being scored sees only a prefix of `turns`."""
+
+    id: str
+    turns: tuple[Turn, ...]
+    opinions: Mapping[str, Opinion] = field(default_factory=dict)
+    """By item id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """All that a method may learn from. It never holds test data."""
+
+    dialogues: Sequence[Recording] = ()
+    validation: Sequence[Recording] = ()
+    """For choosing settings and checkpoints."""
+    side_data: Mapping[str, Path] = field(default_factory=dict)
+    """Files that the data set offers beside its dialogues, by name. A method says which it used."""
+
+
 @runtime_checkable
 class Recommender(Protocol):
     """Holds a conversation. It keeps no state per user and is safe to share between threads."""
@@ -130,3 +160,16 @@ class Ranker(Protocol):
         `allowed` has one flag per catalogue row; no other item may be returned.
         """
         ...
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A method that must be fitted, or loaded from a folder, before it is used."""
+
+    def fit(self, training: Training) -> None: ...
+
+    def save(self, folder: Path) -> None:
+        """Write what was learnt into an empty folder, without pickle."""
+        ...
+
+    def load(self, folder: Path) -> None: ...
