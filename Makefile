@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 CATALOG ?=
-EXTRAS := dev
+EXTRAS := dev,eval
 
 VENV := .venv
 BIN := $(VENV)/bin
