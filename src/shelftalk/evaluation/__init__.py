@@ -1,0 +1,1 @@
+"""Measuring methods: the protocols, over shared metrics, runs and statistics."""
