@@ -1,0 +1,105 @@
+"""A data set: a catalogue, and dialogues about it in three splits."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from shelftalk.catalog import Catalog, Settings
+from shelftalk.datasets.lines import readable
+from shelftalk.datasets.recordings import VALIDATION_SEED, Recordings, hold_out, merge
+from shelftalk.dialogue import Training
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+class Dataset(ABC):
+    """Made by `load_dataset`. Each part is read when it is first used."""
+
+    def __init__(self, name: str, folder: Path, settings: Settings | None = None) -> None:
+        self.name = name
+        self.folder = folder
+        self._settings = settings
+        self._unmerged: dict[Split, Recordings] = {}
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r} in {self.folder}>"
+
+    @cached_property
+    def train(self) -> Recordings:
+        return tuple(map(merge, self.unmerged("train")))
+
+    @cached_property
+    def validation(self) -> Recordings:
+        return tuple(map(merge, self.unmerged("validation")))
+
+    @cached_property
+    def test(self) -> Recordings:
+        return tuple(map(merge, self.unmerged("test")))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """Its popularity is the number of dialogues in `train` that mention an item."""
+        return self._catalog()
+
+    @cached_property
+    def item_ids(self) -> tuple[str, ...]:
+        """In the order of the catalogue's rows."""
+        return self._item_ids()
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        """The SHA-256 of each file that is there."""
+        return fingerprint_files(self.folder, self._files())
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of results on this data must know."""
+        return self._notes()
+
+    def unmerged(self, split: Split) -> Recordings:
+        """The dialogues with a turn for each message, as they were recorded."""
+        if split not in self._unmerged:
+            if split == "test" or self._has_validation():
+                self._unmerged[split] = self._read(split)
+            else:
+                kept, held = hold_out(self._read("train"), VALIDATION_SEED)
+                self._unmerged |= {"train": kept, "validation": held}
+        return self._unmerged[split]
+
+    def training(self) -> Training:
+        return Training(self.train, self.validation, self._side_data())
+
+    @abstractmethod
+    def _read(self, split: Split) -> Recordings: ...
+
+    @abstractmethod
+    def _has_validation(self) -> bool:
+        """Whether the data set brings its own validation split."""
+
+    @abstractmethod
+    def _catalog(self) -> Catalog: ...
+
+    @abstractmethod
+    def _item_ids(self) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def _files(self) -> list[Path]: ...
+
+    @abstractmethod
+    def _notes(self) -> tuple[str, ...]: ...
+
+    def _side_data(self) -> Mapping[str, Path]:
+        return {}
+
+
+def fingerprint_files(folder: Path, files: list[Path]) -> dict[str, str]:
+    return {file.relative_to(folder).as_posix(): sha256(file) for file in files if file.is_file()}
+
+
+def sha256(path: Path) -> str:
+    with readable(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
