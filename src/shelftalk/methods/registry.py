@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from pydantic import BaseModel
 
-from shelftalk.dialogue import Recommender
+from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError
 
 if TYPE_CHECKING:
@@ -15,15 +15,26 @@ ENTRY_POINT_GROUP = "shelftalk.methods"
 
 _BUILT_IN = {
     "dreams": "shelftalk.methods.dreams.recommender:Dreams",
+    "naive": "shelftalk.methods.baselines.naive:Naive",
+    "random": "shelftalk.methods.baselines.chance:Random",
+    "popularity": "shelftalk.methods.baselines.popularity:Popularity",
+    "ease": "shelftalk.methods.baselines.ease:Ease",
+    "bm25": "shelftalk.methods.baselines.bm25:Bm25",
+    "dense": "shelftalk.methods.baselines.dense:Dense",
 }
 
 
 class Method(Protocol):
-    """A recommender's class: it declares its options, and is built over an index."""
+    """A recommender's or ranker's class: it declares its options, and is built over an index.
+
+    It may set `needs_encoder` to False, and `needs_index` too, to be spared loading them.
+    """
 
     Config: type[BaseModel]
 
-    def __call__(self, index: "Index", config: Any, seed: int, /) -> Recommender: ...
+    def __call__(
+        self, index: "Index | None", config: Any, seed: int, /
+    ) -> Recommender | Ranker: ...
 
 
 def find_method(name: str) -> Method:
@@ -32,7 +43,7 @@ def find_method(name: str) -> Method:
     if address is None:
         raise ShelftalkError(
             f"There is no method named {name!r}. Choose from {', '.join(method_names())}, "
-            "or name your own as package.module:Class."
+            "name your own as package.module:Class, or give a folder that `shelftalk train` wrote."
         )
     try:
         found = pkgutil.resolve_name(address)
@@ -44,13 +55,21 @@ def find_method(name: str) -> Method:
     if not _is_method(found):
         raise ShelftalkError(
             f"{name!r} is not a method. It must be a class that is built as Class(index, config, "
-            "seed), with a pydantic model as its Config attribute and a reply(dialogue) method."
+            "seed), with a pydantic model as its Config attribute and a reply or rank method."
         )
     return cast(Method, found)
 
 
 def method_names() -> list[str]:
-    return sorted({*_BUILT_IN, *_plug_ins()})
+    return [*_BUILT_IN, *sorted(_plug_ins().keys() - _BUILT_IN.keys())]
+
+
+def needs_index(method: Method) -> bool:
+    return bool(getattr(method, "needs_index", True))
+
+
+def needs_encoder(method: Method) -> bool:
+    return needs_index(method) and bool(getattr(method, "needs_encoder", True))
 
 
 def _plug_ins() -> dict[str, str]:
@@ -62,4 +81,4 @@ def _plug_ins() -> dict[str, str]:
 def _is_method(found: object) -> bool:
     config = getattr(found, "Config", None)
     configurable = isinstance(config, type) and issubclass(config, BaseModel)
-    return configurable and isinstance(found, type) and issubclass(found, Recommender)
+    return configurable and isinstance(found, type) and issubclass(found, Recommender | Ranker)

@@ -1,0 +1,1 @@
+"""Trained methods on disk: the folder that `train` writes, and the cache of such folders."""

@@ -1,0 +1,121 @@
+"""A method as a user chose it: by name or as a trained folder, with options and a seed."""
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from shelftalk.app.config import configure
+from shelftalk.app.models.cache import load_or_fit
+from shelftalk.app.models.folder import SavedModel, encoder_note
+from shelftalk.app.models.manifest import Manifest, items_digest
+from shelftalk.datasets import Dataset
+from shelftalk.dialogue import Learner, Ranker, Recommender
+from shelftalk.errors import ShelftalkError
+from shelftalk.methods.registry import Method, find_method, method_names, needs_encoder
+from shelftalk.retrieval import Encoder, Index, load_encoder
+from shelftalk.storage import digest
+
+MethodSource = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    method: Method
+    config: BaseModel
+    seed: int
+    saved: SavedModel | None = None
+
+    @classmethod
+    def of(cls, source: MethodSource, seed: int) -> Self:
+        """A method's name wins over a folder of that name, which is then reached as ./name."""
+        if seed < 0:
+            raise ShelftalkError(f"The seed cannot be {seed}. Use a whole number from 0 up.")
+        if isinstance(source, str) and not _is_folder(source):
+            method = find_method(source)
+            return cls(source, method, configure(method.Config, {}), seed)
+        saved = SavedModel.open(Path(source))
+        manifest, method = saved.manifest, find_method(saved.manifest.method)
+        config = configure(method.Config, manifest.config)
+        return cls(saved.folder.resolve().name, method, config, manifest.seed, saved)
+
+    def with_options(self, options: Mapping[str, object]) -> Self:
+        if self.saved is None:
+            config = configure(self.method.Config, options)
+            return type(self)(self.name, self.method, config, self.seed)
+        changed = configure(self.method.Config, {**self.saved.manifest.config, **options})
+        if changed != self.config:
+            raise ShelftalkError(
+                f"The options of the model in {self.saved.folder} were fixed when it was trained. "
+                "Give them to `shelftalk train` with --set."
+            )
+        return self
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.config.model_dump(mode="json")
+
+    @property
+    def learns(self) -> bool:
+        return isinstance(self.method, type) and issubclass(self.method, Learner)
+
+    def encoder(self, asked: str | Encoder | None) -> Encoder | None:
+        if self.saved and self.learns and needs_encoder(self.method):
+            return self.saved.encoder(asked)
+        return load_encoder(asked) if isinstance(asked, str) else asked
+
+    def build(self, index: Index | None) -> Recommender | Ranker:
+        return self.method(index, self.config, self.seed)
+
+    def ready(
+        self, index: Index | None, dataset: Dataset | None
+    ) -> tuple[Recommender | Ranker, Manifest | None]:
+        """The method, restored or trained as need be, and the record of its training if any."""
+        method = self.build(index)
+        if self.saved:
+            self.saved.restore(method)
+            return method, self.saved.manifest
+        if not isinstance(method, Learner):
+            return method, None
+        assert dataset is not None
+        key = self._key(index, dataset)
+        return method, load_or_fit(method, key, lambda: self.fit(method, index, dataset))
+
+    def fit(self, method: object, index: Index | None, dataset: Dataset) -> Manifest:
+        seconds = 0.0
+        if isinstance(method, Learner):
+            training, start = dataset.training(), time.perf_counter()
+            method.fit(training)
+            seconds = time.perf_counter() - start
+        encoder = self._used_encoder(index)
+        return Manifest(
+            method=self.name,
+            config=self.options,
+            seed=self.seed,
+            encoder=None if encoder is None else encoder_note(encoder),
+            dataset=dataset.name,
+            fingerprints=dataset.fingerprints,
+            items=items_digest(dataset.catalog),
+            notes=tuple(getattr(method, "notes", ())),
+            seconds=round(seconds, 3),
+        )
+
+    def _used_encoder(self, index: Index | None) -> Encoder | None:
+        return index.encoder if index and needs_encoder(self.method) else None
+
+    def _key(self, index: Index | None, dataset: Dataset) -> str:
+        encoder = self._used_encoder(index)
+        # A large catalogue may get its embeddings after a model was trained without them.
+        meaning = [encoder.name, index.scanner is not None] if encoder and index else None
+        parts = [self.name, self.options, self.seed, meaning, dataset.fingerprints]
+        return digest(json.dumps(parts, sort_keys=True), dataset.catalog.fingerprint)
+
+
+def _is_folder(source: str) -> bool:
+    return bool(source) and os.path.isdir(source) and source not in method_names()  # noqa: PTH112

@@ -1,0 +1,99 @@
+"""Methods made ready on a data set: to be scored now, or saved for later."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from shelftalk.app.models.folder import check_destination, save_model
+from shelftalk.app.models.manifest import Manifest
+from shelftalk.app.recipe import MethodSource, Recipe
+from shelftalk.datasets import Dataset, load_dataset
+from shelftalk.dialogue import Ranker, Recommender
+from shelftalk.errors import ShelftalkError
+from shelftalk.methods.registry import needs_encoder, needs_index
+from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index
+
+
+@dataclass(frozen=True)
+class Prepared:
+    name: str
+    """For a folder, the last part of its path."""
+    method: Recommender | Ranker
+    training_seconds: float
+    """What training took when it was done, even if the model now came from the cache."""
+    config: dict[str, Any]
+    notes: tuple[str, ...]
+
+
+def prepare(
+    method: MethodSource,
+    dataset: Dataset | str,
+    *,
+    config: Mapping[str, object] | None = None,
+    seed: int = 0,
+    encoder: str | Encoder | None = DEFAULT_ENCODER,
+) -> Prepared:
+    """A method over a data set's catalogue. One that learns is trained once, and then cached.
+
+    `method` is a name, `package.module:Class`, or a folder that `train` wrote.
+    """
+    recipe = Recipe.of(method, seed).with_options(config or {})
+    dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
+    if recipe.saved:
+        recipe.saved.check_catalog(dataset.catalog)
+    ready, manifest = recipe.ready(_index(recipe, dataset, encoder), dataset)
+    if manifest is None:
+        return Prepared(recipe.name, ready, 0.0, recipe.options, tuple(getattr(ready, "notes", ())))
+    notes = manifest.notes
+    if manifest.fingerprints != dataset.fingerprints:
+        notes += (f"Trained on other files than these: those of {manifest.dataset}.",)
+    return Prepared(recipe.name, ready, manifest.seconds, recipe.options, notes)
+
+
+def train(
+    method: str,
+    dataset: Dataset | str,
+    out: str | os.PathLike[str],
+    *,
+    config: Mapping[str, object] | None = None,
+    seed: int = 0,
+    encoder: str | Encoder | None = DEFAULT_ENCODER,
+) -> Manifest:
+    """Train a method afresh, and save it with its catalogue in the folder `out`."""
+    recipe, folder = Recipe.of(method, seed).with_options(config or {}), Path(out)
+    if recipe.saved:
+        raise ShelftalkError(
+            f"{method} is trained already. Name its method instead: {recipe.saved.manifest.method}."
+        )
+    dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
+    # Training can take an hour, so a folder that cannot be written is refused before it.
+    try:
+        check_destination(folder)
+        folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder.resolve().parent).close()
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+    index = _index(recipe, dataset, encoder)
+    built = recipe.build(index)
+    manifest = recipe.fit(built, index, dataset)
+    try:
+        save_model(folder, manifest, built, dataset.catalog)
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+    return manifest
+
+
+def _index(recipe: Recipe, dataset: Dataset, encoder: str | Encoder | None) -> Index | None:
+    if not needs_index(recipe.method):
+        return None
+    return Index(dataset.catalog, recipe.encoder(encoder) if needs_encoder(recipe.method) else None)
+
+
+def _unwritable(folder: Path, error: OSError) -> ShelftalkError:
+    return ShelftalkError(
+        f"Cannot write the model to {folder}: {error.strerror or error}. "
+        "Choose a folder with room that you can write to."
+    )

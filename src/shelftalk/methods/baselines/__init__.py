@@ -1,0 +1,1 @@
+"""Plain rankers that any other method should beat."""
