@@ -11,9 +11,12 @@ import typer
 
 from shelftalk import __version__
 from shelftalk.cli.chat import chat
+from shelftalk.cli.data import data
+from shelftalk.cli.eval import evaluate
 from shelftalk.cli.index import index
 from shelftalk.cli.inspect import inspect
 from shelftalk.cli.output import complain
+from shelftalk.cli.report import report
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
 
 _USER_MISTAKE = 2
@@ -28,6 +31,9 @@ app = typer.Typer(
 app.command()(chat)
 app.command()(inspect)
 app.command()(index)
+app.command()(data)
+app.command("eval")(evaluate)
+app.command()(report)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,7 +1,7 @@
 """Intervals and paired tests over results, with the cluster as the unit of chance."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,14 @@ def has_metric(method: MethodRun, metric: str) -> bool:
     return any(metric in result.values for result in method.results)
 
 
+def mean(method: MethodRun, metric: str) -> float | None:
+    """What `estimate` gives as the mean, without the cost of an interval."""
+    if not (observed := list(_observations(method, metric).values())):
+        return None
+    sums, weights = _cluster_totals(observed)
+    return float(sums.sum() / weights.sum())
+
+
 def estimate(method: MethodRun, metric: str) -> Estimate:
     """The mean, with a percentile bootstrap interval that resamples whole clusters.
 
@@ -61,8 +69,8 @@ def estimate(method: MethodRun, metric: str) -> Estimate:
     if not observed:
         raise ShelftalkError(f"{method.name} has no results for {metric}. Choose another metric.")
     sums, weights = _cluster_totals(observed)
-    mean = float(sums.sum() / weights.sum())
-    return Estimate(mean, *_interval(sums, weights), len(observed), _spread(method, metric))
+    average = float(sums.sum() / weights.sum())
+    return Estimate(average, *_interval(sums, weights), len(observed), _spread(method, metric))
 
 
 def compare(
@@ -88,6 +96,22 @@ def compare(
             totals.items(), p_values, holm(p_values), strict=True
         )
     ]
+
+
+def compare_all(
+    methods: Sequence[MethodRun], metrics: Sequence[str], baseline: str | MethodRun
+) -> dict[tuple[str, str], Comparison]:
+    """By method and metric, with Holm's correction over all of them as one family."""
+    tests = {
+        (test.name, metric): test
+        for metric in metrics
+        for test in compare(methods, metric, baseline)
+    }
+    corrected = holm([test.p for test in tests.values()])
+    return {
+        key: replace(test, p_holm=p)
+        for (key, test), p in zip(tests.items(), corrected, strict=True)
+    }
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

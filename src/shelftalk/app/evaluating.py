@@ -1,0 +1,125 @@
+"""Scoring methods and predictions files on a data set's recorded dialogues."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import cast
+
+from shelftalk.app.entrants import enter, is_path, name_sources, route_options
+from shelftalk.app.recipe import Recipe
+from shelftalk.app.training import prepare
+from shelftalk.datasets import Dataset, load_dataset
+from shelftalk.datasets.dataset import sha256
+from shelftalk.dialogue import Ranker
+from shelftalk.errors import ShelftalkError, warn
+from shelftalk.evaluation.journal import Entry, installed_versions, start_run
+from shelftalk.evaluation.replay.benchmark import Benchmark, Opener
+from shelftalk.evaluation.replay.rules import Rules
+from shelftalk.evaluation.replay.scoring import RECALLS
+from shelftalk.evaluation.replay.sources import Asked, Source
+from shelftalk.evaluation.runs import MethodRun, Run
+from shelftalk.evaluation.statistics import mean
+from shelftalk.retrieval import DEFAULT_ENCODER, Encoder
+
+_Entrant = tuple[Entry, Opener]
+
+
+def replay(
+    dataset: Dataset | str,
+    methods: Sequence[str],
+    rules: Rules,
+    *,
+    seeds: Sequence[int] = (0,),
+    config: Mapping[str, object] | None = None,
+    encoder: str | Encoder | None = DEFAULT_ENCODER,
+    out: str | os.PathLike[str] | None = None,
+) -> Run:
+    """The run with these methods, in this order. Whatever `out` holds already is not redone."""
+    sources = name_sources(methods)
+    options = route_options(config or {}, list(sources))
+    benchmark = Benchmark(load_dataset(dataset) if isinstance(dataset, str) else dataset, rules)
+    # Training can take an hour, so whatever can be refused is checked for all methods first.
+    entrants = [
+        _file(benchmark, name, Path(source), options[name])
+        if is_path(source) and not Path(source).is_dir()
+        else _method(benchmark, name, source, options[name], seeds, encoder)
+        for name, source in sources.items()
+    ]
+    with _run_folder(out) as folder:
+        run = _describe(folder, benchmark)
+        start_run(run, [entry for entry, _ in entrants])
+        scored = [benchmark.score(folder, entry, opener) for entry, opener in entrants]
+    _warn_of_popularity(benchmark, scored)
+    return replace(run, methods=scored)
+
+
+def _describe(folder: Path, benchmark: Benchmark) -> Run:
+    data, settings = benchmark.dataset, asdict(benchmark.rules)
+    versions = installed_versions()
+    return Run(folder, "replay", data.name, settings, data.fingerprints, versions, data.notes)
+
+
+def _file(benchmark: Benchmark, name: str, path: Path, options: Mapping[str, object]) -> _Entrant:
+    if options:
+        raise ShelftalkError(f"{name} is a predictions file and has no options. Leave out --set.")
+    stored = benchmark.read(path)
+    entry = Entry(name, {}, [0], {"file": sha256(path)})
+    return entry, lambda seed: (
+        stored,
+        0.0,
+        ["Read from a predictions file, so it has no timings."],
+    )
+
+
+def _method(
+    benchmark: Benchmark,
+    name: str,
+    source: str,
+    options: Mapping[str, object],
+    seeds: Sequence[int],
+    encoder: str | Encoder | None,
+) -> _Entrant:
+    recipe = Recipe.of(source, min(seeds)).with_options(options)
+    if not issubclass(cast(type, recipe.method), Ranker):
+        raise ShelftalkError(
+            f"{name} can chat but cannot rank, and `eval` scores rankings. "
+            "Give its class a method rank(dialogues, k, allowed=None)."
+        )
+    entry, used = enter(name, recipe, seeds, encoder)
+
+    def open_source(seed: int) -> tuple[Source, float, Sequence[str]]:
+        ready = prepare(source, benchmark.dataset, config=options, seed=seed, encoder=used)
+        ranker = cast(Ranker, ready.method)
+        asked = Asked(name, ranker, benchmark.known, benchmark.rules.hide_mentioned)
+        return asked, ready.training_seconds, ready.notes
+
+    return entry, open_source
+
+
+@contextmanager
+def _run_folder(out: str | os.PathLike[str] | None) -> Iterator[Path]:
+    if out is not None:
+        yield Path(out)
+        return
+    with tempfile.TemporaryDirectory(prefix="shelftalk-run-") as scratch:
+        yield Path(scratch)
+
+
+def _warn_of_popularity(benchmark: Benchmark, methods: Sequence[MethodRun]) -> None:
+    by_name = {method.name: method for method in methods}
+    # Naive alone is a check of the protocol, which nobody expects to win.
+    if list(by_name) == ["naive"]:
+        return
+    popularity = by_name.pop("popularity", None) or benchmark.popularity()
+    marks = {metric: mean(popularity, metric) or 0.0 for metric in RECALLS}
+    for name, method in by_name.items():
+        losses = [
+            f"{metric} ({mark:.4f} against {own:.4f})"
+            for metric, mark in marks.items()
+            if (own := mean(method, metric) or 0.0) < mark
+        ]
+        if losses:
+            warn(f"Ranking by popularity alone beats {name} on {', '.join(losses)}.")

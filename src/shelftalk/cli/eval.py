@@ -1,0 +1,105 @@
+"""`shelftalk eval`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from shelftalk.cli import options
+from shelftalk.cli.output import complain
+
+
+def evaluate(
+    dataset: Annotated[
+        str, typer.Argument(metavar="DATASET", help="A data set's name, or a folder of your own.")
+    ],
+    methods: Annotated[
+        list[str],
+        typer.Option(
+            "--method",
+            metavar="M",
+            help="A method's name, package.module:Class, a trained folder or a predictions file. "
+            "Repeat it to compare several.",
+        ),
+    ],
+    keep_repeats: Annotated[
+        bool, typer.Option("--keep-repeats", help="Count targets that were mentioned earlier.")
+    ] = False,
+    hide_mentioned: Annotated[
+        bool, typer.Option("--hide-mentioned", help="Take mentioned items out of every ranking.")
+    ] = False,
+    per_target: Annotated[
+        bool, typer.Option("--per-target", help="Average recall over targets, not instances.")
+    ] = False,
+    compatible: Annotated[
+        bool,
+        typer.Option(
+            "--compatible",
+            help="Count only a turn's first target in SR and RDL, which fits the published Naive.",
+        ),
+    ] = False,
+    split: Annotated[
+        Literal["validation", "test"], typer.Option(help="Choose settings on validation only.")
+    ] = "test",
+    limit: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Score N instances, drawn with the first seed."),
+    ] = None,
+    seeds: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--seed", metavar="N", min=0, help="0 by default. Repeat it for a mean and a spread."
+        ),
+    ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Change a method's option. With several methods, write METHOD.KEY=VALUE.",
+        ),
+    ] = None,
+    encoder: options.EncoderOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN", help="Keep the run in this folder, resume it, or add to it."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
+) -> None:
+    """Score methods on the recommendations in recorded dialogues.
+
+    \b
+    Examples:
+      shelftalk eval redial --method naive --keep-repeats
+      shelftalk eval redial --method popularity --method ease --out runs/first
+      shelftalk eval redial --method mine.jsonl --hide-mentioned --json
+    """
+    from dataclasses import asdict
+
+    from shelftalk.app.evaluating import replay
+    from shelftalk.cli.tables import Scoreboard
+    from shelftalk.evaluation.replay.rules import Rules
+    from shelftalk.evaluation.replay.scoring import METRICS, RECALLS
+    from shelftalk.retrieval import DEFAULT_ENCODER
+
+    seeds = list(dict.fromkeys(seeds or [0]))
+    sample_seed = seeds[0] if limit else None
+    rules = Rules(split, keep_repeats, hide_mentioned, per_target, compatible, limit, sample_seed)
+    config = options.parse_assignments(assignments or ())
+    outcome = replay(
+        dataset,
+        methods,
+        rules,
+        seeds=seeds,
+        config=config,
+        encoder=encoder or DEFAULT_ENCODER,
+        out=out,
+    )
+    for note in outcome.notes:
+        complain("note", note)
+    board = Scoreboard(outcome.methods, METRICS, list(RECALLS))
+    if as_json:
+        print(json.dumps(board.as_json(asdict(rules)), indent=2))
+    else:
+        print(board.as_text(f"{outcome.dataset}: {rules}"))

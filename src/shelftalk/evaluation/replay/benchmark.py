@@ -1,0 +1,124 @@
+"""One data set under one set of rules, ready to score any source of rankings."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+
+from shelftalk.datasets import Dataset
+from shelftalk.datasets.recordings import count_mentions
+from shelftalk.dialogue import Recording
+from shelftalk.errors import ShelftalkError
+from shelftalk.evaluation.journal import Entry, Journal, open_journal
+from shelftalk.evaluation.replay.instances import Case, instances_of, scored, select_cases
+from shelftalk.evaluation.replay.predictions import prediction, read_predictions
+from shelftalk.evaluation.replay.rules import DEPTH, Rules
+from shelftalk.evaluation.replay.scoring import SHOWN, Rankings, Scorer
+from shelftalk.evaluation.replay.sources import Source, Stored
+from shelftalk.evaluation.runs import MethodRun, Result, read_method
+from shelftalk.progress import progress
+
+_DIALOGUES_A_BATCH = 128
+
+Opener = Callable[[int], tuple[Source, float, Sequence[str]]]
+"""From a seed to a source, the seconds of its training, and notes on it."""
+
+
+class Benchmark:
+    def __init__(self, dataset: Dataset, rules: Rules) -> None:
+        self.rules = rules
+        self.dataset = dataset
+        self._recordings: Sequence[Recording] = getattr(dataset, rules.split)
+        self.known = frozenset(dataset.item_ids)
+        self._cases = select_cases(self._recordings, rules)
+        self._instances = scored(self._cases, rules)
+        if not self._instances:
+            raise ShelftalkError(
+                f"The {rules.split} split of {dataset.name} has nothing to score: no system turn "
+                "after the first mentions a target. Try another --split, or --keep-repeats."
+            )
+
+    def read(self, path: Path) -> Stored:
+        """The rankings in a predictions file."""
+        turns = {one.id: [at.turn for at in instances_of(one)] for one in self._recordings}
+        return Stored(read_predictions(path, turns, self.known, self._instances))
+
+    def score(self, run: Path, entry: Entry, open_source: Opener) -> MethodRun:
+        """Do what the run still lacks for this entry. A finished seed's source is never opened."""
+        with open_journal(run, entry) as journal:
+            if not journal.complete:
+                files = _prediction_files(entry.seeds)
+                for seed, file in files.items():
+                    self._score_seed(journal, entry.name, seed, file, open_source)
+                coverage = fmean(self._coverage(journal.folder / file) for file in files.values())
+                journal.finish({"coverage": coverage})
+            return read_method(journal.folder)
+
+    def popularity(self) -> MethodRun:
+        """What the items most mentioned in training would score. It needs no catalogue."""
+        depth = DEPTH + max(len(instance.earlier) for instance in self._instances)
+        best = [item for item, _ in self._mentions.most_common() if item in self.known][:depth]
+        rankings = self._shown(self._cases, {instance.key: best for instance in self._instances})
+        return MethodRun("popularity", results=self._results(self._cases, rankings, 0, both=False))
+
+    @cached_property
+    def _mentions(self) -> Counter[str]:
+        return count_mentions(self.dataset.unmerged("train"))
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self._cases, self.rules, self._mentions)
+
+    def _score_seed(
+        self, journal: Journal, name: str, seed: int, file: str, open_source: Opener
+    ) -> None:
+        if not (batches := self._batches_left(journal, seed)):
+            return
+        source, training_seconds, notes = open_source(seed)
+        both = source.covers(self._cases)
+        partial = "Its file lacks the turns that only repeat items, so it has no figures with them."
+        journal.prepared(seed, training_seconds, notes if both else [*notes, partial])
+        with progress(f"Scoring {name}", sum(map(len, batches))) as advance:
+            for batch in batches:
+                answers, seconds = source.rank(batch)
+                rankings = self._shown(batch, answers)
+                lines = [prediction(one, rankings[one.key]) for one in scored(batch, self.rules)]
+                journal.append(self._results(batch, rankings, seed, both), seconds, {file: lines})
+                advance(len(batch))
+
+    def _batches_left(self, journal: Journal, seed: int) -> list[Sequence[Case]]:
+        """Batches are always cut at the same places, since their makeup can sway a last digit."""
+        done = journal.done()
+        starts = range(0, len(self._cases), _DIALOGUES_A_BATCH)
+        batches = (self._cases[start : start + _DIALOGUES_A_BATCH] for start in starts)
+        return [
+            batch
+            for batch in batches
+            if not any((seed, instance.key) in done for case in batch for instance in case)
+        ]
+
+    def _shown(self, cases: Iterable[Case], answers: Rankings) -> Rankings:
+        hide = self.rules.hide_mentioned
+        return {
+            one.key: [item for item in ranking if not (hide and item in one.earlier)][:DEPTH]
+            for case in cases
+            for one in case
+            if (ranking := answers.get(one.key)) is not None
+        }
+
+    def _results(
+        self, cases: Iterable[Case], rankings: Rankings, seed: int, both: bool
+    ) -> list[Result]:
+        return [one for case in cases for one in self._scorer.results(case, rankings, seed, both)]
+
+    def _coverage(self, predictions: Path) -> float:
+        with predictions.open("rb") as lines:
+            shown = {item for line in lines for item in json.loads(line)["ranking"][:SHOWN]}
+        return len(shown) / len(self.known)
+
+
+def _prediction_files(seeds: Sequence[int]) -> dict[int, str]:
+    others = {seed: f"predictions.seed-{seed}.jsonl" for seed in seeds[1:]}
+    return {seeds[0]: "predictions.jsonl", **others}
