@@ -1,0 +1,28 @@
+"""Writing the report of some runs."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from shelftalk.errors import ShelftalkError
+from shelftalk.evaluation.report import build_document, renderer_for
+from shelftalk.evaluation.runs import open_run
+
+_DEFAULT_NAME = "report.html"
+
+
+def write_report(
+    runs: Sequence[str | os.PathLike[str]], out: str | os.PathLike[str] | None = None
+) -> Path:
+    """Write to `out`, in the format that its ending names, or else into the first run's folder."""
+    path = Path(runs[0], _DEFAULT_NAME) if out is None else Path(out)
+    render = renderer_for(path)
+    text = render(build_document([open_run(run) for run in runs]))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    except OSError as error:
+        raise ShelftalkError(
+            f"Cannot write {path} ({error.strerror}). Name another file with --out."
+        ) from error
+    return path

@@ -1,0 +1,126 @@
+"""What a report holds, whatever its protocol and format. Every string is plain text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Number:
+    """A figure in a table. `doubt` says why it should not be trusted."""
+
+    value: float
+    style: str = ".4f"
+    interval: tuple[float, float] | None = None
+    spread: float | None = None
+    best: bool = False
+    doubt: str | None = None
+
+    @property
+    def text(self) -> str:
+        return format(self.value, self.style)
+
+    @property
+    def details(self) -> list[str]:
+        """The spread and the interval, as far as they are known."""
+        details = []
+        if self.spread is not None:
+            details.append(f"± {self.spread:{self.style}}")
+        if self.interval:
+            low, high = self.interval
+            details.append(f"[{low:{self.style}}, {high:{self.style}}]")
+        return details
+
+
+Cell = Number | str | None
+
+
+@dataclass(frozen=True)
+class Row:
+    """A name and its cells. Consecutive rows of one `group` stand under it as a heading."""
+
+    name: str
+    cells: tuple[Cell, ...]
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`conditions` says what was measured, so that the table can be copied out on its own."""
+
+    title: str
+    conditions: str
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """A letter for each doubt, in order of reading."""
+        doubts = dict.fromkeys(
+            cell.doubt
+            for row in self.rows
+            for cell in row.cells
+            if isinstance(cell, Number) and cell.doubt
+        )
+        return {doubt: chr(ord("a") + place) for place, doubt in enumerate(doubts)}
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column after the names, whether it holds figures."""
+        return [
+            any(isinstance(row.cells[place], Number) for row in self.rows)
+            for place in range(len(self.columns) - 1)
+        ]
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """With `categories`, x is a place among them; without, a positive value on a log scale."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: tuple[Series, ...]
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Plots that share a legend: a series has one colour in all of them."""
+
+    title: str
+    caption: str
+    plots: tuple[Plot, ...]
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+Block = Table | Figure | Note
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    sections: tuple[Section, ...]
+
+    def blocks(self) -> Iterator[Block]:
+        for section in self.sections:
+            yield from section.blocks

@@ -1,0 +1,129 @@
+"""The whole document as one page that fetches nothing and runs no script."""
+
+import html
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import groupby
+
+from shelftalk.evaluation.report.document import (
+    MISSING,
+    Block,
+    Cell,
+    Document,
+    Figure,
+    Note,
+    Number,
+    Table,
+)
+from shelftalk.evaluation.report.formats import svg
+from shelftalk.evaluation.report.formats.text import one_line
+
+_PAGE = """\
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header><h1>{title}</h1><nav>{links}</nav></header>
+<main>
+{body}
+</main>
+</body>
+</html>
+"""
+
+
+def render(document: Document) -> str:
+    numbers = _series_numbers(document)
+    links, body = [], []
+    for place, section in enumerate(document.sections, start=1):
+        anchor, title = f"section-{place}", _escape(section.title)
+        links.append(f'<a href="#{anchor}">{title}</a>')
+        body.append(f'<section id="{anchor}"><h2>{title}</h2>')
+        for number, block in enumerate(section.blocks):
+            body.extend(_block(block, numbers, f"{anchor}-{number}"))
+        body.append("</section>")
+    return _PAGE.format(
+        title=_escape(document.title),
+        style=files(__package__).joinpath("page.css").read_text("utf-8"),
+        links=" ".join(links),
+        body="\n".join(body),
+    )
+
+
+def _escape(text: str) -> str:
+    return html.escape(one_line(text))
+
+
+def _series_numbers(document: Document) -> dict[str, int]:
+    """A number for each series, so that a method looks the same all down the page."""
+    figures = (block for block in document.blocks() if isinstance(block, Figure))
+    names = dict.fromkeys(name for figure in figures for name in _series_names(figure))
+    return {name: number for number, name in enumerate(names)}
+
+
+def _series_names(figure: Figure) -> list[str]:
+    return list(dict.fromkeys(series.name for plot in figure.plots for series in plot.series))
+
+
+def _block(block: Block, numbers: dict[str, int], salt: str) -> Iterator[str]:
+    match block:
+        case Table():
+            yield from _table(block)
+        case Figure():
+            yield from _figure(block, numbers, salt)
+        case Note(text, warning=True):
+            yield f'<p class="note warning"><strong>Warning.</strong> {_escape(text)}</p>'
+        case Note(text):
+            yield f'<p class="note">{_escape(text)}</p>'
+
+
+def _table(table: Table) -> Iterator[str]:
+    title, marks = _escape(table.title), table.marks
+    yield f'<h3>{title}</h3><p class="conditions">{_escape(table.conditions)}</p>'
+    yield f'<div class="scroll" role="region" aria-label="{title}" tabindex="0">'
+    yield f'<table class="{"figures" if any(table.numeric) else "words"}"><thead><tr>'
+    yield from (f'<th scope="col">{_escape(column)}</th>' for column in table.columns)
+    yield "</tr></thead>"
+    for group, rows in groupby(table.rows, lambda row: row.group):
+        yield "<tbody>"
+        if group:
+            heading = f'<th scope="rowgroup" colspan="{len(table.columns)}">'
+            yield f"<tr>{heading}<span>{_escape(group)}</span></th></tr>"
+        for row in rows:
+            cells = "".join(f"<td>{_cell(cell, marks)}</td>" for cell in row.cells)
+            yield f'<tr><th scope="row">{_escape(row.name)}</th>{cells}</tr>'
+        yield "</tbody>"
+    yield '</table></div><ul class="footnotes">'
+    yield from (f"<li><sup>{mark}</sup> {_escape(doubt)}</li>" for doubt, mark in marks.items())
+    yield from (f"<li>{_escape(note)}</li>" for note in table.notes)
+    yield "</ul>"
+
+
+def _cell(cell: Cell, marks: dict[str, str]) -> str:
+    if not isinstance(cell, Number):
+        return MISSING if cell is None else _escape(cell)
+    text = f"<strong>{cell.text}</strong>" if cell.best else cell.text
+    if cell.doubt:
+        text = f'<mark title="{_escape(cell.doubt)}"><sup>{marks[cell.doubt]}</sup> {text}</mark>'
+    return text + "".join(f"<small>{detail}</small>" for detail in cell.details)
+
+
+def _figure(figure: Figure, numbers: dict[str, int], salt: str) -> Iterator[str]:
+    yield f"<figure><figcaption><h3>{_escape(figure.title)}</h3>"
+    yield f'<p class="conditions">{_escape(figure.caption)}</p></figcaption><ul class="legend">'
+    for name in _series_names(figure):
+        colour, mark = svg.legend_mark(numbers[name])
+        yield f'<li><span style="color: var(--{colour})">{mark}</span> {_escape(name)}</li>'
+    yield '</ul><div class="plots">'
+    for place, plot in enumerate(figure.plots):
+        title = _escape(plot.title)
+        drawing = svg.draw(plot, numbers, f"{salt}-{place}")
+        yield f'<div><h4>{title}</h4><div role="img" aria-label="{title}">{drawing}</div></div>'
+    yield "</div></figure>"

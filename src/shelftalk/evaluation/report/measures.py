@@ -1,0 +1,127 @@
+"""The tables that every protocol needs: estimates, and paired tests."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from shelftalk.evaluation.report.cohorts import Cohort
+from shelftalk.evaluation.report.document import Cell, Note, Number, Row, Table
+from shelftalk.evaluation.runs import MethodRun
+from shelftalk.evaluation.statistics import (
+    CONFIDENCE,
+    Comparison,
+    compare,
+    estimate,
+    has_metric,
+    holm,
+)
+
+SIGNIFICANT = 0.05
+
+Tests = dict[tuple[str, str], Comparison]
+"""By method and metric."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A table's column. `metric` is its name in the results."""
+
+    heading: str
+    metric: str
+    style: str = ".4f"
+
+
+def mean(method: MethodRun, metric: str) -> float | None:
+    """What `estimate` gives as the mean, without the cost of an interval."""
+    total = weight = 0.0
+    for result in method.results:
+        if metric in result.values:
+            total += result.values[metric] * result.weights.get(metric, 1)
+            weight += result.weights.get(metric, 1)
+    return total / weight if weight else None
+
+
+def estimate_rows(
+    cohort: Cohort, measures: Sequence[Measure], *, group: str = "", contests: Collection[str] = ()
+) -> list[Row]:
+    """A row for each method. In the columns headed by `contests`, the highest figure is marked."""
+    columns = []
+    for measure in measures:
+        column = [_number(method, measure) for method in cohort.methods]
+        columns.append(_mark_best(column) if measure.heading in contests else column)
+    rows = [
+        Row(method.name, tuple(column[place] for column in columns), group)
+        for place, method in enumerate(cohort.methods)
+    ]
+    blank = (None,) * len(measures)
+    return rows + [Row(f"{name} (unfinished)", blank, group) for name in cohort.unfinished]
+
+
+def estimate_note(cohort: Cohort, clusters: str) -> str:
+    note = f"In brackets: a {CONFIDENCE:.0%} bootstrap interval that resamples {clusters}."
+    if any(len(method.seeds) > 1 for method in cohort.methods):
+        note += " Seeds are averaged, and ± is the standard deviation between them."
+    return note
+
+
+def unfinished_notes(cohort: Cohort) -> list[Note]:
+    if not cohort.unfinished:
+        return []
+    text = (
+        f"Unfinished, and left out of every figure and test: {', '.join(cohort.unfinished)}. "
+        "Repeat the run's command to resume."
+    )
+    return [Note(text, warning=True)]
+
+
+def paired_tests(cohort: Cohort, metrics: Sequence[str], baseline: MethodRun) -> Tests:
+    """Every other method against the baseline, corrected as one family over all the metrics."""
+    tests = {
+        (test.name, metric): test
+        for metric in metrics
+        for test in compare(cohort.methods, metric, baseline)
+    }
+    corrected = holm([test.p for test in tests.values()])
+    return {
+        key: replace(test, p_holm=p)
+        for (key, test), p in zip(tests.items(), corrected, strict=True)
+    }
+
+
+def paired_table(tests: Tests, baseline: str, conditions: str, notes: Sequence[str]) -> Table:
+    names = dict.fromkeys(name for name, _ in tests)
+    metrics = dict.fromkeys(metric for _, metric in tests)
+    headings = [heading for metric in metrics for heading in (f"{metric} gain", f"{metric} p")]
+    rows = (
+        Row(name, tuple(cell for one in metrics for cell in _test_cells(tests.get((name, one)))))
+        for name in names
+    )
+    explanation = (
+        f"Each method minus {baseline}, with a {CONFIDENCE:.0%} interval. p is from a two-sided "
+        f"paired sign-flip test, with Holm's correction over the table's {len(tests)} tests. "
+        f"Bold: p < {SIGNIFICANT}."
+    )
+    title = f"Paired tests against {baseline}"
+    return Table(title, conditions, ("Method", *headings), tuple(rows), (explanation, *notes))
+
+
+def _test_cells(test: Comparison | None) -> tuple[Cell, Cell]:
+    if test is None:
+        return None, None
+    gain = Number(test.difference, "+.4f", (test.low, test.high))
+    return gain, Number(test.p_holm, best=test.p_holm < SIGNIFICANT)
+
+
+def _number(method: MethodRun, measure: Measure) -> Number | None:
+    if has_metric(method, measure.metric):
+        found = estimate(method, measure.metric)
+        return Number(found.mean, measure.style, (found.low, found.high), found.spread)
+    if measure.metric in method.summary:
+        return Number(method.summary[measure.metric], measure.style)
+    return None
+
+
+def _mark_best(column: list[Number | None]) -> list[Number | None]:
+    values = {number.value for number in column if number}
+    if len(values) < 2:
+        return column
+    return [number and replace(number, best=number.value == max(values)) for number in column]
