@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from shelftalk.errors import ShelftalkError
 
+Config = TypeVar("Config", bound=BaseModel)
 
-def configure(model: type[BaseModel], options: Mapping[str, object]) -> BaseModel:
+
+def configure(model: type[Config], options: Mapping[str, object]) -> Config:
     """The model's defaults with these options changed. Keys may be nested or dotted."""
     values = _section_defaults(model)
     for path, value in _leaves(options):

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 
 from shelftalk.app.config import configure
+from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.catalog import Catalog, NameIndex, Settings, read_catalog
-from shelftalk.datasets import starter_catalog
+from shelftalk.datasets import Dataset, dataset_catalog, load_dataset, starter_catalog
 from shelftalk.dialogue import Recommender
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.language.reader import LocalReader
-from shelftalk.methods.registry import find_method
+from shelftalk.methods.dreams.config import DreamsConfig
+from shelftalk.methods.dreams.recommender import Dreams
+from shelftalk.methods.registry import Method
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
 from shelftalk.retrieval.vectors import build_vectors
 from shelftalk.storage import supersede
@@ -21,7 +24,7 @@ SettingsSource = str | os.PathLike[str] | Settings | None
 def load(
     catalog: CatalogSource = None,
     *,
-    method: str = "dreams",
+    method: MethodSource = "dreams",
     encoder: str | Encoder | None = DEFAULT_ENCODER,
     settings: SettingsSource = None,
     seed: int = 0,
@@ -32,8 +35,10 @@ def load(
     A catalogue of over 20,000 items is matched by meaning only once `shelftalk index` has run.
 
     Args:
-        catalog: A file's path, or dicts, one per item. By default, the starter catalogue.
-        method: A method's name, or `package.module:Class`.
+        catalog: A file's path, a data set's name, or dicts, one per item. By default, a trained
+            method's own catalogue, or else the starter one.
+        method: A method's name, `package.module:Class`, or a folder that `shelftalk train` wrote.
+            A plain ranker chats inside `dreams`.
         encoder: A sentence encoder, its name or its folder. With "none" or None, items are matched
             by words and facets only.
         settings: A TOML file that overrides how the catalogue's columns are read.
@@ -43,14 +48,29 @@ def load(
     Raises:
         ShelftalkError: An argument is unusable. The message names the cause and the remedy.
     """
+    return load_with_catalog(catalog, method, encoder, settings, seed, config or {})[0]
+
+
+def load_with_catalog(
+    source: CatalogSource,
+    method: MethodSource,
+    encoder: str | Encoder | None,
+    settings: SettingsSource,
+    seed: int,
+    config: Mapping[str, object],
+) -> tuple[Recommender, Catalog]:
+    """As `load`, for a caller that also needs the catalogue, which a trained folder may bring."""
     # Indexing can take minutes, so everything that can be refused is checked before it.
-    if seed < 0:
-        raise ShelftalkError(f"The seed cannot be {seed}. Use a whole number from 0 up.")
-    build = find_method(method)
-    options = configure(build.Config, config or {})
-    opened = open_catalog(catalog, settings)
-    index = Index(opened, load_encoder(encoder) if isinstance(encoder, str) else encoder)
-    return build(index, options, seed)
+    recipe = Recipe.of(method, seed)
+    own, host_config = _divided(config, recipe.method)
+    recipe = recipe.with_options(own)
+    catalog, dataset = _materials(recipe, source, settings)
+    encoder = recipe.encoder(encoder)
+    index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
+    ready, _ = recipe.ready(index, dataset)
+    if isinstance(ready, Recommender):
+        return ready, catalog
+    return Dreams(index, host_config, seed, scorer=ready), catalog
 
 
 def build_index(catalog: Catalog, encoder_name: str) -> int:
@@ -74,12 +94,50 @@ def open_catalog(source: CatalogSource = None, settings: SettingsSource = None) 
                 "This catalogue is already open. Give its settings when opening it."
             )
         return source
+    if isinstance(source, str | os.PathLike) and (named := dataset_catalog(source, settings)):
+        return named
     catalog = read_catalog(starter_catalog() if source is None else source, settings)
     if isinstance(source, str | os.PathLike | None):
         supersede(repr((_identity(source), _identity(settings))), catalog.fingerprint)
     for message in catalog.warnings:
         warn(message)
     return catalog
+
+
+def _divided(
+    config: Mapping[str, object], method: Method
+) -> tuple[Mapping[str, object], DreamsConfig]:
+    """A plain ranker's own options, and those of the DREAMS that it chats inside."""
+    chats = isinstance(method, type) and issubclass(method, Recommender)
+    hosts = set() if chats else DreamsConfig.model_fields.keys() - method.Config.model_fields.keys()
+    of_host = {key: value for key, value in config.items() if key.partition(".")[0] in hosts}
+    own = {key: value for key, value in config.items() if key not in of_host}
+    return own, configure(DreamsConfig, of_host)
+
+
+def _materials(
+    recipe: Recipe, source: CatalogSource, settings: SettingsSource
+) -> tuple[Catalog, Dataset | None]:
+    """The catalogue to chat with and, for a method that has yet to learn, the data set."""
+    if saved := recipe.saved:
+        if source is None and settings is not None:
+            raise ShelftalkError(
+                "A model's own catalogue takes no settings. Give the catalogue's file as well."
+            )
+        if source is None:
+            return saved.catalog(), None
+        catalog = open_catalog(source, settings)
+        saved.check_catalog(catalog)
+        return catalog, None
+    if not recipe.learns:
+        return open_catalog(source, settings), None
+    if not isinstance(source, str | os.PathLike) or not dataset_catalog(source, settings):
+        raise ShelftalkError(
+            f"The method {recipe.name} learns from dialogues, and a catalogue alone has none. Give "
+            "a data set in its place, or give as the method a folder that `shelftalk train` wrote."
+        )
+    dataset = load_dataset(source, settings)
+    return dataset.catalog, dataset
 
 
 def _identity(source: SettingsSource) -> object:

@@ -18,7 +18,7 @@ from shelftalk.datasets import Dataset
 from shelftalk.dialogue import Learner, Ranker, Recommender
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.registry import Method, find_method, method_names, needs_encoder
-from shelftalk.retrieval import Encoder, Index, load_encoder
+from shelftalk.retrieval import Encoder, Index
 from shelftalk.storage import digest
 
 MethodSource = str | os.PathLike[str]
@@ -65,10 +65,11 @@ class Recipe:
     def learns(self) -> bool:
         return isinstance(self.method, type) and issubclass(self.method, Learner)
 
-    def encoder(self, asked: str | Encoder | None) -> Encoder | None:
+    def encoder(self, asked: str | Encoder | None) -> str | Encoder | None:
+        """The one that was asked for, unless what was learnt depends on another."""
         if self.saved and self.learns and needs_encoder(self.method):
             return self.saved.encoder(asked)
-        return load_encoder(asked) if isinstance(asked, str) else asked
+        return asked
 
     def build(self, index: Index | None) -> Recommender | Ranker:
         return self.method(index, self.config, self.seed)
@@ -83,7 +84,7 @@ class Recipe:
             return method, self.saved.manifest
         if not isinstance(method, Learner):
             return method, None
-        assert dataset is not None
+        assert dataset is not None, "the caller refuses a learner without dialogues"
         key = self._key(index, dataset)
         return method, load_or_fit(method, key, lambda: self.fit(method, index, dataset))
 

@@ -14,7 +14,7 @@ from shelftalk.datasets import Dataset, load_dataset
 from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.registry import needs_encoder, needs_index
-from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index
+from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,8 @@ def train(
 def _index(recipe: Recipe, dataset: Dataset, encoder: str | Encoder | None) -> Index | None:
     if not needs_index(recipe.method):
         return None
-    return Index(dataset.catalog, recipe.encoder(encoder) if needs_encoder(recipe.method) else None)
+    encoder = recipe.encoder(encoder) if needs_encoder(recipe.method) else None
+    return Index(dataset.catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
 
 
 def _unwritable(folder: Path, error: OSError) -> ShelftalkError:

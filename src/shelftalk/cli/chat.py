@@ -26,18 +26,19 @@ def chat(
     Examples:
       shelftalk chat
       shelftalk chat shop.csv --set list_size=5
+      shelftalk chat redial --method ease
+      shelftalk chat --method models/ease
       echo "a 90s comedy" | shelftalk chat films.csv --json
     """
-    from shelftalk.app import load, open_catalog
+    from shelftalk.app.loading import load_with_catalog
     from shelftalk.cli.session import Session
     from shelftalk.retrieval import DEFAULT_ENCODER
 
     config = options.parse_assignments(assignments or ())
     # Standard output is for replies, whatever an outside method prints.
     with redirect_stdout(sys.stderr):
-        opened = open_catalog(catalog, settings)
-        recommender = load(
-            opened, method=method, encoder=encoder or DEFAULT_ENCODER, seed=seed, config=config
+        recommender, opened = load_with_catalog(
+            catalog, method, encoder or DEFAULT_ENCODER, settings, seed, config
         )
     session = Session(opened, recommender)
     if as_json:

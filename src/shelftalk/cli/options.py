@@ -12,11 +12,17 @@ from shelftalk.errors import ShelftalkError
 CatalogArgument = Annotated[
     str | None,
     typer.Argument(
-        metavar="CATALOG", help="A CSV or JSON Lines file. Without it, the starter catalogue."
+        metavar="CATALOG",
+        help="A file, a folder or a data set's name. Without it, the starter catalogue.",
     ),
 ]
 MethodOption = Annotated[
-    str, typer.Option("--method", metavar="NAME", help="A method's name, or package.module:Class.")
+    str,
+    typer.Option(
+        "--method",
+        metavar="NAME",
+        help="A method's name, package.module:Class, or a folder that train wrote.",
+    ),
 ]
 SeedOption = Annotated[
     int,

@@ -17,6 +17,7 @@ from shelftalk.cli.index import index
 from shelftalk.cli.inspect import inspect
 from shelftalk.cli.output import complain
 from shelftalk.cli.report import report
+from shelftalk.cli.train import train
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
 
 _USER_MISTAKE = 2
@@ -31,6 +32,7 @@ app = typer.Typer(
 app.command()(chat)
 app.command()(inspect)
 app.command()(index)
+app.command()(train)
 app.command()(data)
 app.command("eval")(evaluate)
 app.command()(report)

@@ -24,7 +24,7 @@ _ROWS, _WEIGHTS = "rows.npy", "weights.npy"
 class EaseConfig(Options):
     penalty: float = Field(default=200, gt=0)
     """The weight of the L2 penalty."""
-    decay: float = Field(default=0.8, gt=0, le=1)
+    decay: float = Field(default=0.6, gt=0, le=1)
     """The weight of a turn's mentions, where those of the turn after it have 1."""
     most_items: int = Field(default=4000, ge=2, le=20_000)
     """How many of the most mentioned items are modelled. Memory grows with its square."""

@@ -11,7 +11,6 @@ from shelftalk.language.revision import main_facet
 from shelftalk.language.wording.terms import counted, item_name, joined, phrase, quoted, shortened
 from shelftalk.methods.dreams.answers import commonest
 from shelftalk.methods.dreams.exchange import Exchange
-from shelftalk.methods.dreams.retrieve import retrieve
 from shelftalk.preferences import (
     Avoid,
     AvoidText,
@@ -58,9 +57,7 @@ def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
         if suggestions:
             parts.append(say("lift_other", wish=names, count=count))
         else:
-            best = retrieve(
-                exchange.index, exchange.state.after(events), allowed, 1, exchange.config.retrieval
-            )
+            best = exchange.finder.best(exchange.state.after(events), allowed, 1)
             parts.append(
                 say("lift", wish=names, count=count, example=item_name(catalog, best.rows[0]))
             )

@@ -12,6 +12,7 @@ from shelftalk.language.reader import LONGEST_MESSAGE
 from shelftalk.language.wording.facts import Facts
 from shelftalk.language.wording.speaker import Speaker
 from shelftalk.methods.dreams.config import DreamsConfig
+from shelftalk.methods.dreams.finder import Finder
 from shelftalk.preferences import Mark, Preferences, Wish
 from shelftalk.retrieval import Index
 
@@ -24,6 +25,7 @@ class Exchange:
     seed: int
     context: Context
     meaning: Meaning
+    finder: Finder
 
     @property
     def catalog(self) -> Catalog:

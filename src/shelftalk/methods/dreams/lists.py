@@ -13,7 +13,7 @@ from shelftalk.methods.dreams.answers import explain, pick
 from shelftalk.methods.dreams.config import LONGEST_LIST
 from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
-from shelftalk.methods.dreams.retrieve import Retrieval, retrieve
+from shelftalk.methods.dreams.retrieve import Retrieval
 from shelftalk.methods.dreams.search import Decision, Situation, decide
 from shelftalk.preferences import Mark, Order, Range, Topic, Want, columns_of
 
@@ -42,7 +42,7 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
         ):
             return pick(exchange)
         return _from_those_shown(exchange, fitting) or nothing_left(exchange, bool(fitting.any()))
-    found = retrieve(index, state, allowed, _CANDIDATES, exchange.config.retrieval)
+    found = exchange.finder.best(state, allowed, _CANDIDATES)
     situation = _situation(exchange, found, int(allowed.sum()))
     decision = decide(
         exchange.catalog, situation, exchange.config.search, exchange.seed + exchange.context.turn
@@ -91,16 +91,14 @@ def show_again(exchange: Exchange) -> Reply:
 
 def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     """A narrower wish that only earlier items meet is a request for those."""
-    index, state = exchange.index, exchange.state
+    state = exchange.state
     narrowing = any(
         isinstance(w, Want) or (isinstance(w, Range) and not w.relative) for w in exchange.added
     )
     allowed = fitting & _unjudged(exchange)
     if not narrowing or not allowed.any():
         return None
-    rows = retrieve(
-        index, state, allowed, _list_size(exchange), exchange.config.retrieval
-    ).rows.tolist()
+    rows = exchange.finder.best(state, allowed, _list_size(exchange)).rows.tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
     return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
 

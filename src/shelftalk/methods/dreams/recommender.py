@@ -4,79 +4,67 @@ Zhang, Huang, Lei, Ng and Deng, "Towards Effective Structured Context Modeling f
 Recommender Systems via Dual-node Monte Carlo Tree Search", arXiv:2609.00618.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
 
-from shelftalk.dialogue import Action, Dialogue, Reply, Turn
+from shelftalk.catalog import Mask
+from shelftalk.dialogue import Dialogue, Ranker, Reply, Turn
 from shelftalk.errors import ShelftalkError
 from shelftalk.language.context import Context
-from shelftalk.language.meaning import Intent, Meaning
 from shelftalk.language.reader import LocalReader
 from shelftalk.language.wording.facts import Facts
 from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.exchange import Exchange
+from shelftalk.methods.dreams.finder import Finder
+from shelftalk.methods.dreams.history import Historian, Turns
 from shelftalk.methods.dreams.responses import respond
-from shelftalk.preferences import Mark, NoPreference
+from shelftalk.methods.masks import checked_mask
 from shelftalk.retrieval import Index
 
 
 class Dreams:
+    """It chats and it ranks. A `scorer` orders the items that its filter and topics leave."""
+
     Config = DreamsConfig
 
-    def __init__(self, index: Index, config: DreamsConfig | None = None, seed: int = 0) -> None:
+    def __init__(
+        self,
+        index: Index,
+        config: DreamsConfig | None = None,
+        seed: int = 0,
+        scorer: Ranker | None = None,
+    ) -> None:
         self._index, self._config, self._seed = index, config or DreamsConfig(), seed
-        self._reader = LocalReader(index)
-        self._facts = Facts(index, self._reader.lexicon)
+        self._scorer = scorer
+        reader = LocalReader(index)
+        self._historian = Historian(index, reader)
+        self._facts = Facts(index, reader.lexicon)
 
     def reply(self, dialogue: Dialogue) -> Reply:
         if not dialogue or dialogue[-1].speaker != "user":
             raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
-        context = Context.after(self._with_states(dialogue[:-1]), self._index.catalog)
-        meaning = self._understand(dialogue[-1], context)
+        (earlier,) = self._historian.with_states([dialogue[:-1]])
+        context = Context.after(earlier, self._index.catalog)
+        meaning = self._historian.understand(dialogue[-1], context)
+        state = context.state.after(meaning.events)
+        finder = self._finder((*earlier, dialogue[-1], Turn("system", state=state)))
         return respond(
-            Exchange(self._index, self._facts, self._config, self._seed, context, meaning)
+            Exchange(self._index, self._facts, self._config, self._seed, context, meaning, finder)
         )
 
-    def _understand(self, turn: Turn, context: Context) -> Meaning:
-        if turn.events and not turn.text.strip():
-            accepted = [
-                e.item for e in turn.events if isinstance(e, Mark) and e.verdict == "accepted"
-            ]
-            rows = tuple(self._index.rows_of(accepted))
-            return Meaning(Intent.ACCEPT if rows else Intent.WISH, turn.events, rows)
-        context = replace(context, state=context.state.after(turn.events))
-        meaning = _as_answer(self._reader.read(turn.text, context), context)
-        return replace(meaning, events=(*turn.events, *meaning.events))
+    def rank(
+        self, dialogues: Sequence[Dialogue], k: int, allowed: Mask | None = None
+    ) -> list[list[str]]:
+        """The items that meet every wish, and then others. None that was mentioned is listed."""
+        allowed = checked_mask(allowed, self._index.catalog)
+        return [self._ranked(turns, k, allowed) for turns in self._historian.with_states(dialogues)]
 
-    def _with_states(self, dialogue: Dialogue) -> list[Turn]:
-        """The dialogue with a state on every system turn, read again where none was cached."""
-        cached = max((at + 1 for at, turn in enumerate(dialogue) if turn.state), default=0)
-        turns = list(dialogue[:cached])
-        for turn in dialogue[cached:]:
-            context = Context.after(turns, self._index.catalog)
-            if turn.speaker == "user":
-                state = context.state.after(self._understand(turn, context).events)
-                turns += [turn, Turn("system", state=state)]
-                continue
-            if turns and turns[-1] == Turn("system", state=context.state):
-                turns.pop()
-            action = turn.action or (Action.RECOMMEND if turn.items else None)
-            shown = turn.items if action is Action.RECOMMEND else ()
-            state = context.state.after(Mark(item, "shown") for item in shown)
-            turns.append(replace(turn, state=state, action=action))
-        return turns
+    def _ranked(self, turns: Turns, k: int, allowed: Mask) -> list[str]:
+        index, finder = self._index, self._finder(turns)
+        state = Context.after(turns, index.catalog).state
+        allowed, fitting = allowed & index.unmarked(state), index.matching(state)
+        rows = finder.best(state, allowed & fitting, k).rows.tolist()
+        rows += finder.best(state, allowed & ~fitting, k - len(rows)).rows.tolist()
+        return [index.catalog.ids[row] for row in rows]
 
-
-def _as_answer(meaning: Meaning, context: Context) -> Meaning:
-    """Give a bare yes or no the sense that the last reply lends it."""
-    agrees = meaning.intent in (Intent.YES, Intent.SURPRISE, Intent.INDIFFERENT) or (
-        meaning.intent is Intent.ACCEPT
-        and context.action is Action.NO_MATCH
-        and not meaning.unknown
-    )
-    if context.offer and agrees:
-        return replace(meaning, intent=Intent.WISH, events=context.offer.events, insists=True)
-    if context.asked and meaning.intent in (Intent.NO, Intent.SURPRISE):
-        events = (*meaning.events, NoPreference(context.asked))
-        intent = Intent.INDIFFERENT if meaning.intent is Intent.NO else meaning.intent
-        return replace(meaning, intent=intent, events=events)
-    return meaning
+    def _finder(self, turns: Turns) -> Finder:
+        return Finder(self._index, self._config.retrieval, self._scorer, turns)
