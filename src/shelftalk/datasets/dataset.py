@@ -11,9 +11,14 @@ from shelftalk.catalog import Catalog, Settings
 from shelftalk.datasets.lines import readable
 from shelftalk.datasets.recordings import VALIDATION_SEED, Recordings, hold_out, merge
 from shelftalk.dialogue import Training
+from shelftalk.errors import ShelftalkError
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+class MissingFileError(ShelftalkError):
+    """A part of a data set cannot be read because its file is not there."""
 
 
 class Dataset(ABC):

@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 from shelftalk.catalog import Catalog, Role, Settings
 from shelftalk.catalog.titles import split_year
-from shelftalk.datasets.dataset import Dataset, Split
+from shelftalk.datasets.dataset import Split
 from shelftalk.datasets.derived import Row, derived_catalog
 from shelftalk.datasets.lines import json_entries, json_lines, readable, table_rows
+from shelftalk.datasets.published import Published
 from shelftalk.datasets.recordings import Recordings, count_mentions, mentions
 from shelftalk.dialogue import Opinion, Recording, Turn
 
@@ -31,10 +32,10 @@ _ROLES = {"id": Role.ID, "title": Role.TITLE, "year": Role.NUMBER, "mentions": R
 _FACT_ROLES = {"genres": Role.FACET, "directors": Role.FACET, "cast": Role.FACET, "plot": Role.TEXT}
 
 
-class Redial(Dataset):
+class Redial(Published):
     def _read(self, split: Split) -> Recordings:
         titles = self._titles
-        path = self.folder / (_TEST if split == "test" else _TRAIN)
+        path = self._need(_TEST if split == "test" else _TRAIN)
         return tuple(json_lines(path, lambda record: _recording(record, titles)))
 
     def _has_validation(self) -> bool:
@@ -48,9 +49,6 @@ class Redial(Dataset):
 
     def _item_ids(self) -> tuple[str, ...]:
         return tuple(self._titles)
-
-    def _files(self) -> list[Path]:
-        return [self.folder / name for name in (_TRAIN, _TEST, _FILMS, _FACTS)]
 
     def _notes(self) -> tuple[str, ...]:
         notes = []
@@ -70,7 +68,7 @@ class Redial(Dataset):
     @cached_property
     def _titles(self) -> dict[str, str]:
         # The list's third column counts test dialogues too, so it is never read.
-        return dict(table_rows(self.folder / _FILMS, _id_and_title, ","))
+        return dict(table_rows(self._need(_FILMS), _id_and_title, ","))
 
     def _rows(self) -> list[Row]:
         path = self.folder / _FACTS
