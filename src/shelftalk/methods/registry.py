@@ -21,6 +21,7 @@ _BUILT_IN = {
     "ease": "shelftalk.methods.baselines.ease:Ease",
     "bm25": "shelftalk.methods.baselines.bm25:Bm25",
     "dense": "shelftalk.methods.baselines.dense:Dense",
+    "hybrid": "shelftalk.methods.hybrid.ranker:Hybrid",
 }
 
 
