@@ -59,7 +59,7 @@ def plotted(text):
         Plot(text, text, text, series, (text, text)),
         Plot(text, "Seconds", "R@10", (Series(text, ((0.5, 0.0),)),)),
     )
-    return Document("Title", (Section("Plots", (Figure(text, text, plots),)),))
+    return Document("Title", (Section("Plots", (Figure(text, text, text, plots),)),))
 
 
 def from_markdown(document):
@@ -83,12 +83,13 @@ def test_text_never_becomes_a_latex_command(text):
     def structure(words):
         lines = latex.render(everywhere(words)).splitlines()
         source = "\n".join(line for line in lines if not line.startswith("% "))
-        symbols = r"\\text(backslash|ascii\w+|less|greater|bar)\{\}|\{[][*]\}|\\[&%$#_{}]"
+        symbols = r"\\text(backslash|ascii\w+|less|greater|bar)\{\}|\{[][*-]\}|\\[&%$#_{}]"
         # A line break is matched first, so that its second half does not start an escape.
         source = re.sub(rf"(\\\\)|{symbols}", lambda found: found[1] or "", source)
         return re.findall(r"[\\&%$#_{}^~\[\]*\n]", source)
 
-    assert structure(text) == structure("word")
+    # The letter keeps a lone "-" in a command's braces from looking like an escape.
+    assert structure(f"{text}x") == structure("word")
 
 
 @given(awkward)

@@ -9,9 +9,8 @@ from shelftalk.cli import main
 from shelftalk.evaluation.replay.rules import Rules
 from shelftalk.evaluation.report import build_document
 from shelftalk.evaluation.report.document import Figure, Note, Table
-from shelftalk.evaluation.report.measures import mean
-from shelftalk.evaluation.runs import MethodRun, Result, Run
-from shelftalk.evaluation.statistics import compare, estimate, holm
+from shelftalk.evaluation.runs import MethodRun, Result, Run, open_run
+from shelftalk.evaluation.statistics import compare, estimate, holm, mean
 
 RECALLS = ("R@1", "R@10", "R@50")
 NOTE = "The training file is reconstructed."
@@ -75,15 +74,16 @@ def cell(table, name, column):
 
 def test_results_carry_the_interval_and_the_spread_of_seeds(run_of):
     good = method("good", 0.7, seeds=(0, 1))
-    (table,) = tables("Ranking", run_of(method("poor", 0.1), good))
+    table, others = tables(("Ranking", "Dialogues"), run_of(method("poor", 0.1), good))
     shown, expected = cell(table, "good", "R@10"), estimate(good, "R@10")
     assert (shown.value, shown.interval) == (expected.mean, (expected.low, expected.high))
     assert shown.spread == expected.spread > 0
     assert shown.best
     assert not cell(table, "poor", "R@10").best
     assert cell(table, "poor", "R@10").spread is None
-    assert cell(table, "poor", "Coverage").value == 0.5
-    assert cell(table, "poor", "RDL") is None
+    assert cell(others, "poor", "Coverage").value == 0.5
+    assert cell(others, "poor", "RDL") is None
+    assert "good: Uses side data." in table.notes
 
 
 def test_every_table_says_what_was_measured(run_of):
@@ -106,7 +106,7 @@ def test_tests_are_corrected_over_their_whole_table(run_of):
 
 def test_methods_that_popularity_beats_are_named(run_of):
     floor, good = method("popularity", 0.4), method("good", 0.9)
-    assert "beats poor." in warnings_of(run_of(floor, good, method("poor", 0)))
+    assert "beats poor on R@1, R@10, R@50." in warnings_of(run_of(floor, good, method("poor", 0)))
     assert not warnings_of(run_of(floor, good))
 
 
@@ -179,13 +179,6 @@ def test_plots_show_the_mean_of_each_group(run_of):
     assert [plot.series[0].points for plot in against_time.plots] == [((1.5, mean(ours, "R@10")),)]
 
 
-def test_plots_weigh_results_as_tables_do():
-    plain = method("ours", 0.5, seeds=(0, 1))
-    results = [replace(one, weights={"R@10": 1 + int(one.key) % 4}) for one in plain.results]
-    weighted = replace(plain, results=results)
-    assert mean(weighted, "R@10") == pytest.approx(estimate(weighted, "R@10").mean)
-
-
 def test_the_page_goes_into_the_run_with_its_provenance(run_of, capsys):
     run = run_of(method("ours", 0.5))
     assert main(["report", save(run)]) == 0
@@ -245,3 +238,14 @@ def test_a_bad_path_gives_one_error(run_of, tmp_path, monkeypatch, capsys, argum
     assert main(["report", *arguments]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert remedy in line
+
+
+def test_a_real_run_of_naive_agrees_with_its_published_row(data_dir, tmp_path):
+    arguments = ["redial", "--method", "naive", "--compatible", "--out", str(tmp_path / "run")]
+    assert main(["eval", *arguments]) == 0
+    both = tables("Measured and published", open_run(tmp_path / "run"))
+    assert len(both) == 2
+    for table in both:
+        for metric in table.columns[1:]:
+            ours, theirs = (cell(table, name, metric).value for name in ("naive", "Naive"))
+            assert ours == pytest.approx(theirs, abs=0.001)

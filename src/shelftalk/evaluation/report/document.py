@@ -98,6 +98,7 @@ class Figure:
 
     title: str
     caption: str
+    conditions: str
     plots: tuple[Plot, ...]
 
 
@@ -114,6 +115,11 @@ Block = Table | Figure | Note
 class Section:
     title: str
     blocks: tuple[Block, ...]
+
+    @property
+    def has_text(self) -> bool:
+        """Whether a format without figures has anything to show here."""
+        return not all(isinstance(block, Figure) for block in self.blocks)
 
 
 @dataclass(frozen=True)

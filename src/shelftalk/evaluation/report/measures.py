@@ -1,6 +1,6 @@
 """The tables that every protocol needs: estimates, and paired tests."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from shelftalk.evaluation.report.cohorts import Cohort
@@ -28,26 +28,16 @@ class Measure:
     heading: str
     metric: str
     style: str = ".4f"
+    contest: bool = False
+    """The highest figure is marked as the best."""
 
 
-def mean(method: MethodRun, metric: str) -> float | None:
-    """What `estimate` gives as the mean, without the cost of an interval."""
-    total = weight = 0.0
-    for result in method.results:
-        if metric in result.values:
-            total += result.values[metric] * result.weights.get(metric, 1)
-            weight += result.weights.get(metric, 1)
-    return total / weight if weight else None
-
-
-def estimate_rows(
-    cohort: Cohort, measures: Sequence[Measure], *, group: str = "", contests: Collection[str] = ()
-) -> list[Row]:
-    """A row for each method. In the columns headed by `contests`, the highest figure is marked."""
+def estimate_rows(cohort: Cohort, measures: Sequence[Measure], group: str = "") -> list[Row]:
+    """A row for each method, the unfinished ones included."""
     columns = []
     for measure in measures:
         column = [_number(method, measure) for method in cohort.methods]
-        columns.append(_mark_best(column) if measure.heading in contests else column)
+        columns.append(_mark_best(column) if measure.contest else column)
     rows = [
         Row(method.name, tuple(column[place] for column in columns), group)
         for place, method in enumerate(cohort.methods)
@@ -98,7 +88,7 @@ def paired_table(tests: Tests, baseline: str, conditions: str, notes: Sequence[s
     explanation = (
         f"Each method minus {baseline}, with a {CONFIDENCE:.0%} interval. p is from a two-sided "
         f"paired sign-flip test, with Holm's correction over the table's {len(tests)} tests. "
-        f"Bold: p < {SIGNIFICANT}."
+        f"Bold: p < {SIGNIFICANT}. The flips are sampled, so very small p share one floor."
     )
     title = f"Paired tests against {baseline}"
     return Table(title, conditions, ("Method", *headings), tuple(rows), (explanation, *notes))

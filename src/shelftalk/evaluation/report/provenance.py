@@ -11,10 +11,10 @@ from shelftalk.evaluation.runs import MethodRun
 
 def provenance(cohort: Cohort, conditions: str) -> Iterator[Table]:
     if cohort.methods:
-        columns = ("Method", "Training (s)", "Inference (s)", "Seeds")
+        columns = ("Method", "Training (s)", "Inference (s)", "Seed numbers")
         timings = tuple(map(_timings, cohort.methods))
         yield Table("Timings and seeds", conditions, columns, timings, cohort.notes)
-        configs = tuple(row for method in cohort.methods for row in _configuration(method))
+        configs = tuple(map(_configuration, cohort.methods))
         yield Table("Configuration", conditions, ("Method", "Config"), configs, cohort.notes)
     rows = [
         *_rows("Settings", cohort.first.settings),
@@ -31,10 +31,9 @@ def _timings(method: MethodRun) -> Row:
     return Row(method.name, (*cells, ", ".join(map(str, method.seeds))))
 
 
-def _configuration(method: MethodRun) -> Iterator[Row]:
+def _configuration(method: MethodRun) -> Row:
     config = ", ".join(f"{key} = {_shown(value)}" for key, value in method.config.items())
-    yield Row(method.name, (config or "No settings",))
-    yield from (Row(f"{method.name}, note", (note,)) for note in method.notes)
+    return Row(method.name, (config or "No settings",))
 
 
 def _rows(group: str, values: Mapping[str, Any]) -> list[Row]:

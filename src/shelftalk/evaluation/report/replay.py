@@ -8,16 +8,16 @@ from shelftalk.evaluation.replay.scoring import RECALLS, SHOWN
 from shelftalk.evaluation.report import measures, replay_plots
 from shelftalk.evaluation.report.cohorts import Cohort
 from shelftalk.evaluation.report.document import Block, Note, Section, Table
-from shelftalk.evaluation.report.measures import Measure, Tests, mean
+from shelftalk.evaluation.report.measures import Measure, Tests
 from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.report.published import published
 from shelftalk.evaluation.report.replay_plots import HEADLINE, READINGS
 from shelftalk.evaluation.runs import RUN_FILE, MethodRun, reading
+from shelftalk.evaluation.statistics import mean
 
 _RANKING = (*RECALLS, "MRR", "nDCG@10", "nDCG@50")
 _DIALOGUE = ("SR", "RDL")
-_MEASURES = (
-    *(Measure(metric, metric) for metric in (*_RANKING, *_DIALOGUE)),
+_CATALOG = (
     Measure("Coverage", "coverage"),
     Measure("Popularity bias", "popularity_bias", ".2f"),
 )
@@ -81,21 +81,33 @@ def _results(replay: _Replay, popularity: MethodRun | None, tests: Tests) -> Ite
         yield from _beaten_by(popularity, tests)
     else:
         yield Note("There is no floor to compare with. Add --method popularity to the run.")
-    rows = measures.estimate_rows(cohort, _MEASURES, contests=(*_RANKING, *_DIALOGUE))
-    notes = (measures.estimate_note(cohort, "dialogues"), _DEFINITIONS, *cohort.notes)
-    columns = ("Method", *(measure.heading for measure in _MEASURES))
-    yield Table("Ranking and dialogue metrics", replay.conditions(), columns, tuple(rows), notes)
+    own_notes = [f"{method.name}: {note}" for method in cohort.methods for note in method.notes]
+    ranking = [Measure(metric, metric, contest=True) for metric in _RANKING]
+    dialogue = [Measure(metric, metric, contest=True) for metric in _DIALOGUE]
+    yield _estimates(replay, "Ranking", ranking, own_notes)
+    yield _estimates(replay, "Dialogues and catalogue", [*dialogue, *_CATALOG], [_DEFINITIONS])
+
+
+def _estimates(replay: _Replay, title: str, columns: list[Measure], notes: list[str]) -> Table:
+    cohort = replay.cohort
+    return Table(
+        title=title,
+        conditions=replay.conditions(),
+        columns=("Method", *(column.heading for column in columns)),
+        rows=tuple(measures.estimate_rows(cohort, columns)),
+        notes=(measures.estimate_note(cohort, "dialogues"), *notes, *cohort.notes),
+    )
 
 
 def _beaten_by(popularity: MethodRun, tests: Tests) -> Iterator[Note]:
-    beaten = [
-        name + ("" if test.p_holm < measures.SIGNIFICANT else " (not significantly)")
-        for (name, metric), test in tests.items()
-        if metric == HEADLINE and test.difference < 0
-    ]
-    if beaten:
-        text = f"On {HEADLINE}, {popularity.name} beats {', '.join(beaten)}."
-        yield Note(f"{text} It ranks items by their training mentions alone.", warning=True)
+    losses: dict[str, list[str]] = {}
+    for (name, metric), test in tests.items():
+        if test.difference < 0:
+            doubt = "" if test.p_holm < measures.SIGNIFICANT else " (not significantly)"
+            losses.setdefault(name, []).append(metric + doubt)
+    if losses:
+        beaten = "; ".join(f"{name} on {', '.join(metrics)}" for name, metrics in losses.items())
+        yield Note(f"Ranking by {popularity.name} alone beats {beaten}.", warning=True)
 
 
 def _paired(replay: _Replay, popularity: MethodRun | None, tests: Tests) -> Iterator[Table]:
@@ -151,7 +163,10 @@ def _published_table(replay: _Replay, repeats: bool, caveats: tuple[str, ...]) -
     columns = [Measure(metric, _read(metric, repeats)) for metric in paper.metrics]
     hidden = ", mentioned items hidden: not comparable" if replay.rules.hide_mentioned else ""
     ours = measures.estimate_rows(cohort, columns, group=f"Measured here{hidden}")
-    source = f"Published rows are copied from {paper.citation}, and were not run here."
+    source = (
+        f"Published rows are copied from {paper.citation}, and were not run here. "
+        "The lettered doubts are our inferences."
+    )
     notes = (*caveats, source, *paper.notes, measures.estimate_note(cohort, "dialogues"))
     return Table(
         title=f"Measured and published, {READINGS[repeats]}",

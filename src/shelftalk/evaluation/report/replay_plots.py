@@ -9,8 +9,8 @@ import numpy as np
 
 from shelftalk.evaluation.replay.scoring import RECALLS
 from shelftalk.evaluation.report.document import Figure, Plot, Series
-from shelftalk.evaluation.report.measures import mean
 from shelftalk.evaluation.runs import MethodRun, Result
+from shelftalk.evaluation.statistics import mean
 
 HEADLINE = "R@10"
 READINGS = {True: "with repeats", False: "without repeats"}
@@ -21,32 +21,32 @@ _LEAST_SECONDS = 0.01
 
 def figures(methods: Sequence[MethodRun], conditions: str) -> Iterator[Figure]:
     drafts = (
-        Figure(
+        (
             "Recall with and without repeats",
-            "A steep line is a method that scores by naming what was already mentioned. "
-            "Each end counts the instances that have a target under its reading.",
-            tuple(_by_reading(methods, metric) for metric in RECALLS),
+            "Both readings of the run. A steep fall is a method that scores by naming what was "
+            "already mentioned.",
+            (_by_reading(methods, metric) for metric in RECALLS),
         ),
-        Figure(
+        (
             "Recall by turn",
-            f"Turns count from 0, in groups of similar size. {conditions}",
-            tuple(_by_tag(methods, "turn", "Turn")),
+            "Turns count from 0, and are grouped by quantile.",
+            _by_tag(methods, "turn", "Turn"),
         ),
-        Figure(
+        (
             "Recall by item popularity",
-            f"An instance is placed by the mean over its targets. {conditions}",
-            tuple(_by_tag(methods, "target_popularity", "Target's mentions in training")),
+            "An instance is placed by the mean over its targets, and grouped by quantile.",
+            _by_tag(methods, "target_popularity", "Target's mentions in training"),
         ),
-        Figure(
+        (
             "Quality against time",
-            f"A method that took no time, such as a predictions file, is left out. Times under "
-            f"{_LEAST_SECONDS} s are drawn at that value. {conditions}",
-            tuple(_against_time(methods, stage) for stage in ("inference", "training")),
+            "A method with no recorded time is left out. "
+            f"Times under {_LEAST_SECONDS} s are drawn at that value.",
+            (_against_time(methods, stage) for stage in ("inference", "training")),
         ),
     )
-    for figure in drafts:
-        if plots := tuple(plot for plot in figure.plots if plot.series):
-            yield replace(figure, plots=plots)
+    for title, caption, plots in drafts:
+        if drawn := tuple(plot for plot in plots if plot.series):
+            yield Figure(title, caption, conditions, drawn)
 
 
 def _lines(heights: Iterable[tuple[str, Sequence[float | None]]]) -> tuple[Series, ...]:

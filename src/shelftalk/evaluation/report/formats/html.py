@@ -117,7 +117,8 @@ def _cell(cell: Cell, marks: dict[str, str]) -> str:
 
 def _figure(figure: Figure, numbers: dict[str, int], salt: str) -> Iterator[str]:
     yield f"<figure><figcaption><h3>{_escape(figure.title)}</h3>"
-    yield f'<p class="conditions">{_escape(figure.caption)}</p></figcaption><ul class="legend">'
+    yield f'<p class="conditions">{_escape(figure.conditions)}<br>{_escape(figure.caption)}</p>'
+    yield '</figcaption><ul class="legend">'
     for name in _series_names(figure):
         colour, mark = svg.legend_mark(numbers[name])
         yield f'<li><span style="color: var(--{colour})">{mark}</span> {_escape(name)}</li>'

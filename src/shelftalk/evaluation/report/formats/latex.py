@@ -1,5 +1,6 @@
 """Tables and notes as LaTeX, to be included in a paper."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -18,14 +19,14 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
-        "–": "--",
+        "–": r"\textendash{}",
     }
 )
 
 
 def render(document: Document) -> str:
-    lines = [r"% Needs \usepackage{adjustbox,booktabs}"]
-    for section in document.sections:
+    lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    for section in (one for one in document.sections if one.has_text):
         lines += ["", f"% {one_line(section.title)}"]
         for block in section.blocks:
             if isinstance(block, Table):
@@ -37,15 +38,16 @@ def render(document: Document) -> str:
 
 
 def _escape(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    # Two hyphens, as in an option's name, would be set as a dash.
+    return re.sub("-(?=-)", "{-}", one_line(text).translate(_ESCAPES))
 
 
 def _table(table: Table) -> Iterator[str]:
     yield r"\begin{table}[htbp]\centering"
     yield rf"\caption{{{_escape(table.title)}. {_escape(table.conditions)}}}"
-    yield r"\begin{adjustbox}{max width=\linewidth}"
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield from _tabular(table)
-    yield r"\end{adjustbox}"
+    yield "}"
     yield r"\par\smallskip\raggedright\footnotesize"
     for doubt, mark in table.marks.items():
         yield rf"\textsuperscript{{{mark}}}{_escape(doubt)}\par"

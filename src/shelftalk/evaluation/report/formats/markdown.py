@@ -14,7 +14,7 @@ _NUMBERED = re.compile(r"^(\d+)([.)])")
 
 def render(document: Document) -> str:
     parts = [f"# {_escape(document.title)}"]
-    for section in document.sections:
+    for section in (one for one in document.sections if one.has_text):
         parts.append(f"## {_escape(section.title)}")
         for block in section.blocks:
             if isinstance(block, Table):

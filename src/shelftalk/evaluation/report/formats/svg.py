@@ -1,6 +1,7 @@
 """Plots as inline SVG that takes its colours from the page's style sheet."""
 
 import io
+import math
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -77,8 +78,9 @@ def _label(axes: "Axes", plot: Plot) -> None:
     else:
         values = [x for series in plot.series for x, _ in series.points]
         axes.set_xscale("log")
-        # Over a decade wide, so that there is always a labelled tick.
-        axes.set_xlim(min(values) / 4, max(values) * 4)
+        # Out to whole powers of ten, so that there are always two labelled ticks.
+        low, high = math.floor(math.log10(min(values))), math.floor(math.log10(max(values))) + 1
+        axes.set_xlim(10**low / 1.3, 10**high * 1.3)
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.minorticks_off()
     heights = [y for series in plot.series for _, y in series.points]
