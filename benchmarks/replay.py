@@ -13,11 +13,12 @@ from time import perf_counter
 from shelftalk.datasets import load_dataset
 
 _LIMIT = 10
+_FILES = ("train_data.jsonl", "test_data.jsonl")
 _PARSE = """
 import json, sys
 for name in sys.argv[1:]:
     with open(name, encoding="utf-8") as file:
-        parsed = [json.loads(line) for line in file] if name.endswith("l") else json.load(file)
+        parsed = list(map(json.loads, file))
 """
 _SCORE = ["-m", "shelftalk", "eval", "redial", "--method", "naive", "--keep-repeats", "--json"]
 
@@ -29,13 +30,11 @@ def timed(arguments: list[str]) -> tuple[float, bytes]:
 
 
 def main(rounds: str = "3") -> int:
-    dataset = load_dataset("redial")
-    names = [name for name in dataset.fingerprints if name.endswith((".json", ".jsonl"))]
-    files = [str(dataset.folder / name) for name in names]
+    files = [str(load_dataset("redial").folder / name) for name in _FILES]
     # They take turns, so that a busy moment slows both.
     times = [(timed(["-c", _PARSE, *files]), timed(_SCORE)) for _ in range(int(rounds))]
     (parsing, _), (scoring, output) = map(min, zip(*times, strict=True))
-    print(f"Parsing {', '.join(names)}: {parsing:.2f} s")
+    print(f"Parsing {', '.join(_FILES)}: {parsing:.2f} s")
     print(f"Scoring naive on {json.loads(output)[0]['n']:,} instances: {scoring:.2f} s")
     print(f"Ratio: {scoring / parsing:.1f} (at most {_LIMIT})")
     return int(scoring > _LIMIT * parsing)

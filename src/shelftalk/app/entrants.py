@@ -9,7 +9,7 @@ from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.journal import Entry, method_folder
 from shelftalk.methods.registry import method_names, needs_encoder
-from shelftalk.retrieval import Encoder
+from shelftalk.retrieval import Encoder, load_encoder
 from shelftalk.storage import digest
 
 
@@ -58,7 +58,8 @@ def enter(
     name: str, recipe: Recipe, seeds: Sequence[int], encoder: str | Encoder | None
 ) -> tuple[Entry, Encoder | None]:
     """A method's entry, and the encoder that it will use. A trained folder has its own seed."""
-    used = recipe.encoder(encoder) if needs_encoder(recipe.method) else None
+    asked = recipe.encoder(encoder) if needs_encoder(recipe.method) else None
+    used = load_encoder(asked) if isinstance(asked, str) else asked
     source = {} if used is None else {"encoder": used.name}
     if recipe.saved:
         source["model"] = digest(*recipe.saved.manifest.files.values())

@@ -8,11 +8,10 @@ from pathlib import Path
 from statistics import fmean
 
 from shelftalk.datasets import Dataset
-from shelftalk.datasets.recordings import count_mentions
-from shelftalk.dialogue import Recording
 from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.journal import Entry, Journal, open_journal
 from shelftalk.evaluation.replay.instances import Case, instances_of, scored, select_cases
+from shelftalk.evaluation.replay.popularity import training_mentions
 from shelftalk.evaluation.replay.predictions import prediction, read_predictions
 from shelftalk.evaluation.replay.rules import DEPTH, Rules
 from shelftalk.evaluation.replay.scoring import SHOWN, Rankings, Scorer
@@ -30,7 +29,7 @@ class Benchmark:
     def __init__(self, dataset: Dataset, rules: Rules) -> None:
         self.rules = rules
         self.dataset = dataset
-        self._recordings: Sequence[Recording] = getattr(dataset, rules.split)
+        self._recordings = dataset.unmerged(rules.split)
         self.known = frozenset(dataset.item_ids)
         self._cases = select_cases(self._recordings, rules)
         self._instances = scored(self._cases, rules)
@@ -65,7 +64,7 @@ class Benchmark:
 
     @cached_property
     def _mentions(self) -> Counter[str]:
-        return count_mentions(self.dataset.unmerged("train"))
+        return training_mentions(self.dataset)
 
     @cached_property
     def _scorer(self) -> Scorer:

@@ -2,7 +2,10 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 
+from shelftalk.datasets.recordings import merge
 from shelftalk.dialogue import Dialogue, Recording, Turn
 from shelftalk.evaluation.replay.rules import Rules
 from shelftalk.preferences import ItemRef
@@ -14,11 +17,14 @@ class Instance:
     """A system turn that mentions items and does not open its dialogue."""
 
     recording: Recording
+    """With merged turns."""
     turn: int
     mentions: tuple[str, ...]
     """The turn's distinct ids, in order."""
     earlier: frozenset[str]
     """The ids that either speaker mentioned before it."""
+    history: tuple[tuple[str, ...], ...]
+    """Those ids turn by turn. One that several messages of a turn name takes its latest place."""
 
     @property
     def key(self) -> str:
@@ -30,12 +36,8 @@ class Instance:
     def context(self, known: Container[str]) -> Dialogue:
         """All that a method sees. It is built anew, so nothing leads back to the recording."""
         return tuple(
-            Turn(
-                turn.speaker,
-                turn.text,
-                items=tuple(ItemRef(item.id) for item in turn.items if item.id in known),
-            )
-            for turn in self.recording.turns[: self.turn]
+            Turn(turn.speaker, turn.text, items=tuple(ItemRef(one) for one in ids if one in known))
+            for turn, ids in zip(self.recording.turns[: self.turn], self.history, strict=True)
         )
 
 
@@ -43,13 +45,16 @@ Case = Sequence[Instance]
 """The instances of one dialogue, in order, those with nothing but repeats included."""
 
 
-def instances_of(recording: Recording) -> Case:
+def instances_of(unmerged: Recording) -> Case:
+    recording = merge(unmerged)
+    runs = groupby(unmerged.turns, attrgetter("speaker"))
+    history = tuple(_by_latest_mention(messages) for _, messages in runs)
     instances = []
     earlier: frozenset[str] = frozenset()
     for number, turn in enumerate(recording.turns):
         if mentions := tuple(dict.fromkeys(item.id for item in turn.items)):
             if number and turn.speaker == "system":
-                instances.append(Instance(recording, number, mentions, earlier))
+                instances.append(Instance(recording, number, mentions, earlier, history[:number]))
             earlier = earlier.union(mentions)
     return instances
 
@@ -59,9 +64,14 @@ def scored(cases: Iterable[Case], rules: Rules) -> list[Instance]:
     return [instance for case in cases for instance in case if instance.targets(rules.keep_repeats)]
 
 
-def select_cases(recordings: Iterable[Recording], rules: Rules) -> list[Case]:
-    cases = [case for case in map(instances_of, recordings) if case]
+def select_cases(unmerged: Iterable[Recording], rules: Rules) -> list[Case]:
+    cases = [case for case in map(instances_of, unmerged) if case]
     return cases if rules.limit is None else _sample(cases, rules, rules.limit)
+
+
+def _by_latest_mention(messages: Iterable[Turn]) -> tuple[str, ...]:
+    ids = [item.id for message in messages for item in message.items]
+    return tuple(reversed(dict.fromkeys(reversed(ids))))
 
 
 def _sample(cases: list[Case], rules: Rules, wanted: int) -> list[Case]:

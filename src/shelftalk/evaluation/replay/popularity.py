@@ -1,0 +1,31 @@
+"""How often the training dialogues mention each item."""
+
+import json
+from collections import Counter
+from importlib.metadata import version
+
+import numpy as np
+
+from shelftalk.datasets import Dataset
+from shelftalk.datasets.dataset import MissingFileError
+from shelftalk.datasets.recordings import count_mentions
+from shelftalk.errors import warn
+from shelftalk.storage import Arrays, cached, digest
+
+
+def training_mentions(dataset: Dataset) -> Counter[str]:
+    """Cached, since reading the training split takes longer than scoring a simple method."""
+
+    def count() -> Arrays:
+        counts = count_mentions(dataset.unmerged("train"))
+        # Ties keep the catalogue's order, as they do in the popularity method.
+        ids = list(dict.fromkeys([*dataset.item_ids, *sorted(counts)]))
+        return {"ids": np.array(ids), "counts": np.array([counts[item] for item in ids])}
+
+    key = digest(version("shelftalk"), json.dumps(dataset.fingerprints, sort_keys=True))
+    try:
+        arrays = cached("mentions", key, count)
+    except MissingFileError:
+        warn(f"{dataset.name} has no training dialogues, so popularity is not measured.")
+        return Counter()
+    return +Counter(dict(zip(arrays["ids"].tolist(), arrays["counts"].tolist(), strict=True)))

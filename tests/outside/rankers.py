@@ -1,0 +1,47 @@
+"""Rankers from outside the package that spy, misbehave or die, for the tests of `eval`."""
+
+import os
+import random
+import signal
+
+from pydantic import BaseModel
+
+CALLS = []
+
+
+class Shuffler:
+    """Mentioned items first, then the rest in a seeded order. It records what it is given."""
+
+    needs_encoder = False
+
+    class Config(BaseModel):
+        salt: int = 0
+        fault: str = ""
+
+    def __init__(self, index, config, seed):
+        self._ids, self._config, self._seed = list(index.catalog.ids), config, seed
+
+    def rank(self, dialogues, k, allowed=None):
+        CALLS.append(dialogues)
+        if len(CALLS) == int(os.environ.get("DIE_AT_CALL", 0)):
+            os.kill(os.getpid(), signal.SIGKILL)
+        rankings = [self._ranking(dialogue)[:k] for dialogue in dialogues]
+        faulty = {
+            "short": rankings[1:],
+            "unknown": [["nothing"]] * len(rankings),
+            "twice": [ranking[:1] * 2 for ranking in rankings],
+        }
+        return faulty.get(self._config.fault, rankings)
+
+    def _ranking(self, dialogue):
+        chance = random.Random(f"{self._seed} {self._config.salt} {dialogue[-1].text}")
+        mentioned = [item.id for turn in dialogue for item in turn.items]
+        return list(dict.fromkeys(mentioned + chance.sample(self._ids, len(self._ids))))
+
+
+class Talker:
+    class Config(BaseModel):
+        pass
+
+    def reply(self, dialogue):
+        raise AssertionError("never asked")
