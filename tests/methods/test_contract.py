@@ -3,13 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import shelftalk
-from shelftalk.app import open_catalog
-from shelftalk.dialogue import Action, Recommender, Turn
-from shelftalk.methods.registry import method_names
+from shelftalk.app import prepare, train
+from shelftalk.dialogue import Action, Learner, Ranker, Recommender, Turn
+from shelftalk.methods.registry import find_method, method_names, needs_encoder, needs_index
 from shelftalk.preferences import ItemRef, Mark
+from shelftalk.retrieval import Index
 
 SCRIPTS = [
     ["hello", "a 90s comedy, nothing with Jim Carrey", "more", "why?", "I'll take the first one"],
@@ -21,14 +23,39 @@ SCRIPTS = [
 each_script = pytest.mark.parametrize("script", SCRIPTS, ids=" > ".join)
 
 
-@pytest.fixture(scope="module", params=method_names())
-def method(request):
-    return request.param
+CASES = [(name, needs_encoder(find_method(name))) for name in method_names()] + [("dreams", False)]
+LEARNERS = [name for name in method_names() if issubclass(find_method(name), Learner)]
+
+
+@pytest.fixture(scope="module", params=CASES, ids=lambda case: f"{case[0]}-encoder={case[1]}")
+def options(request):
+    method, with_encoder = request.param
+    encoder = request.getfixturevalue("encoder") if with_encoder else None
+    return {"method": method, "encoder": encoder}
 
 
 @pytest.fixture(scope="module")
-def recommender(recommender_for, either_encoder, method):
-    return recommender_for("films", either_encoder, method)
+def recommender(planted, options):
+    return shelftalk.load(planted.folder, **options)
+
+
+@pytest.fixture(scope="module")
+def ranker(planted, options):
+    return prepare(dataset=planted, **options).method
+
+
+@pytest.fixture(scope="module")
+def dialogues(planted):
+    """Prefixes of recorded dialogues, and then some odd ones."""
+    gone = (ItemRef("no-such-id"),)
+    return [
+        *(recording.turns[:end] for recording in planted.test[:4] for end in (1, 2, 3)),
+        [Turn("user", "a 90s comedy, nothing with Jim Carrey")],
+        [Turn("system", "Hello."), Turn("user", "a musical from before 1900")],
+        [Turn("user", "", items=gone), Turn("system", "🙂 \ud83d", items=gone)],
+        [Turn("user")],
+        [],
+    ]
 
 
 def play(recommender, script):
@@ -41,8 +68,8 @@ def test_it_is_a_recommender(recommender):
 
 
 @each_script
-def test_replies_are_well_formed_and_name_real_items(recommender, script):
-    catalog = open_catalog()
+def test_replies_are_well_formed_and_name_real_items(recommender, planted, script):
+    catalog = planted.catalog
     for reply in play(recommender, script):
         assert reply.text
         assert reply.asks in (None, *catalog.facets, *catalog.numbers)
@@ -56,15 +83,15 @@ def test_replies_are_well_formed_and_name_real_items(recommender, script):
             assert item.fields == catalog.item(catalog.row(item.id)).fields
 
 
-def test_the_same_dialogue_and_seed_give_the_same_reply(method, either_encoder):
-    one, other = (shelftalk.load(method=method, encoder=either_encoder, seed=7) for _ in range(2))
+def test_the_same_dialogue_and_seed_give_the_same_reply(planted, options):
+    one, other = (shelftalk.load(planted.folder, **options, seed=7) for _ in range(2))
     forwards = [play(one, script) for script in SCRIPTS]
     backwards = [play(other, script) for script in reversed(SCRIPTS)]
     assert forwards == backwards[::-1]
 
 
-def test_threads_can_share_it(recommender, method, either_encoder):
-    cold = shelftalk.load(method=method, encoder=either_encoder)
+def test_threads_can_share_it(recommender, planted, options):
+    cold = shelftalk.load(planted.folder, **options)
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda script: play(cold, script), SCRIPTS * 3))
     assert together == [play(recommender, script) for script in SCRIPTS] * 3
@@ -95,6 +122,66 @@ def test_a_dialogue_must_end_with_the_user(recommender, dialogue):
         recommender.reply(dialogue)
 
 
+@pytest.mark.parametrize("method", method_names())
 def test_an_unknown_option_is_refused(method):
     with pytest.raises(shelftalk.ShelftalkError, match="no_such_option"):
         shelftalk.load(method=method, encoder=None, config={"no_such_option": 1})
+
+
+def test_it_is_a_ranker(ranker):
+    assert isinstance(ranker, Ranker)
+    assert ranker.rank([], 5) == []
+
+
+@pytest.mark.parametrize("k", [0, 1, 7, 10_000])
+def test_a_ranking_has_at_most_k_distinct_items(ranker, planted, dialogues, k):
+    known = {*planted.item_ids, "no-such-id"}
+    rankings = ranker.rank(dialogues, k)
+    assert len(rankings) == len(dialogues)
+    for ranking in rankings:
+        assert len(set(ranking)) == len(ranking) <= k
+        assert set(ranking) <= known
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5])
+def test_only_allowed_items_are_ranked(ranker, planted, dialogues, share):
+    catalog, method = planted.catalog, type(ranker)
+    if not needs_index(method):
+        ranker = method(Index(catalog, None), method.Config(), 0)
+    allowed = np.random.default_rng(0).random(len(catalog)) < share
+    allowed.flags.writeable = False
+    for ranking in ranker.rank(dialogues, 20, allowed):
+        assert all(allowed[catalog.row(item)] for item in ranking)
+
+
+def test_a_batch_ranks_as_its_dialogues_do_alone(ranker, dialogues):
+    alone = [ranker.rank([dialogue], 20)[0] for dialogue in dialogues]
+    assert ranker.rank(dialogues, 20) == alone
+    assert ranker.rank(dialogues[::-1], 20) == alone[::-1]
+
+
+def test_threads_can_share_a_ranker(ranker, planted, options, dialogues):
+    cold = prepare(dataset=planted, **options).method
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda _: cold.rank(dialogues, 10), range(4)))
+    assert together == [ranker.rank(dialogues, 10)] * 4
+
+
+def test_a_saved_method_ranks_and_chats_as_before(
+    ranker, recommender, planted, options, dialogues, tmp_path
+):
+    train(dataset=planted, out=tmp_path, **options)
+    saved = prepare(tmp_path, planted, encoder=options["encoder"]).method
+    assert saved.rank(dialogues, 20) == ranker.rank(dialogues, 20)
+    alone = shelftalk.load(method=tmp_path, encoder=options["encoder"])
+    assert play(alone, SCRIPTS[0]) == play(recommender, SCRIPTS[0])
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+def test_a_learner_finds_a_planted_pattern(method, planted, request):
+    encoder = request.getfixturevalue("encoder") if needs_encoder(find_method(method)) else None
+    ranker = prepare(method, planted, encoder=encoder).method
+    rankings = ranker.rank([recording.turns[:1] for recording in planted.test], 6)
+    targets = [recording.turns[1].items[0].id for recording in planted.test]
+    hits = [target in ranking for target, ranking in zip(targets, rankings, strict=True)]
+    assert np.mean(hits) > 0.9

@@ -94,11 +94,13 @@ def open_catalog(source: CatalogSource = None, settings: SettingsSource = None) 
                 "This catalogue is already open. Give its settings when opening it."
             )
         return source
-    if isinstance(source, str | os.PathLike) and (named := dataset_catalog(source, settings)):
-        return named
-    catalog = read_catalog(starter_catalog() if source is None else source, settings)
-    if isinstance(source, str | os.PathLike | None):
-        supersede(repr((_identity(source), _identity(settings))), catalog.fingerprint)
+    if isinstance(source, str) and not source:
+        raise ShelftalkError("The catalogue's name is empty. Give a file, a folder or a data set.")
+    catalog = dataset_catalog(source, settings) if isinstance(source, str | os.PathLike) else None
+    if catalog is None:
+        catalog = read_catalog(starter_catalog() if source is None else source, settings)
+        if isinstance(source, str | os.PathLike | None):
+            supersede(repr((_identity(source), _identity(settings))), catalog.fingerprint)
     for message in catalog.warnings:
         warn(message)
     return catalog

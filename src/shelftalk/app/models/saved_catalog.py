@@ -1,11 +1,13 @@
 """A catalogue as plain JSON, which does not depend on how a release infers or indexes columns.
 
-`columns.json` says what each column is. `items.jsonl` has a list of cells for each item and, where
-items have variants, `variants.jsonl` has one for each variant. Ignored columns are left out.
+`columns.json` says what each column is. A line of `items.jsonl` is an item's id and popularity, and
+then its cells; one of `variants.jsonl` is its item's row, and then its cells. Ignored columns are
+left out.
 """
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,8 @@ def save_catalog(catalog: Catalog, folder: Path) -> None:
     roles |= {name: Role.NUMBER for name in catalog.numbers if name not in roles}
     own = {Role.ID: catalog.ids, Role.TITLE: catalog.titles}
     cells = (own[role] if role in own else _cells(catalog, name) for name, role in roles.items())
-    _write_lines(folder / _ITEMS, catalog.ids, *cells)
+    heads = zip(catalog.ids, catalog.popularity.tolist(), strict=True)
+    _write_lines(folder / _ITEMS, heads, *cells)
     varying = []
     if variants := catalog.variants:
         varying = [*variants.facets, *variants.numbers, *variants.texts]
@@ -90,14 +93,16 @@ def _build(folder: Path, about: dict[str, Any], settings: Settings) -> Arrays:
         for c in about["columns"]
     )
     layout = Layout(columns, about["noun"], about["plural"])
-    ids, items = _read_table(folder / _ITEMS, [column.name for column in columns])
+    heads, items = _read_table(folder / _ITEMS, [column.name for column in columns])
+    ids, counts = zip(*heads, strict=True)
     # Without an id column, an id is the item's row number in the original file.
     origins = range(len(ids)) if layout.with_role(Role.ID) else [int(id_) - 1 for id_ in ids]
-    if not about["varying"]:
-        return build_arrays(Listing(items, settings, origins, Table()), layout)
-    owners, variants = _read_table(folder / _VARIANTS, about["varying"])
-    counts = np.bincount(owners).tolist()
-    return build_arrays(Listing(items, settings, origins, variants, counts), layout)
+    listing = Listing(items, settings, origins, Table())
+    if about["varying"]:
+        owners, variants = _read_table(folder / _VARIANTS, about["varying"])
+        listing = replace(listing, variants=variants, variant_counts=np.bincount(owners).tolist())
+    # A data set's popularity comes from its dialogues, and so is in no column.
+    return build_arrays(listing, layout) | {"popularity": np.array(counts, np.float32)}
 
 
 def _read_table(path: Path, names: list[str]) -> tuple[list[Any], Table]:

@@ -14,7 +14,7 @@ from shelftalk.retrieval.ranking import Scores
 
 
 class DenseConfig(Options):
-    decay: float = Field(default=0.7, gt=0, le=1)
+    decay: float = Field(default=0.5, gt=0, le=1)
     """The weight of a turn, where the one after it has 1."""
 
 
