@@ -1,5 +1,6 @@
 """`shelftalk eval`."""
 
+import gc
 import json
 from pathlib import Path
 from typing import Annotated, Literal
@@ -75,6 +76,9 @@ def evaluate(
       shelftalk eval redial --method popularity --method ease --out runs/first
       shelftalk eval redial --method mine.jsonl --hide-mentioned --json
     """
+    # A data set is very many objects that stay, and frequent collections keep rescanning them.
+    gc.set_threshold(100_000)
+
     from dataclasses import asdict
 
     from shelftalk.app.evaluating import replay
