@@ -58,19 +58,19 @@ def _from_path(path: Path, given: Settings | None) -> Catalog:
         snapshot.check_unchanged()
         return _build(table, name, settings)
 
-    fingerprint = _fingerprint(settings, snapshot.digest, name)
+    fingerprint = fingerprint_of(settings, snapshot.digest, name)
     return Catalog(name, fingerprint, cached("catalog", fingerprint, build), settings.synonyms)
 
 
 def _from_items(items: Items, settings: Settings) -> Catalog:
     table = read_items(items, settings.limits)
-    fingerprint = _fingerprint(
+    fingerprint = fingerprint_of(
         settings, *(digest(name, *cells) for name, cells in table.columns.items())
     )
     return Catalog(_UNNAMED, fingerprint, _build(table, _UNNAMED, settings), settings.synonyms)
 
 
-def _fingerprint(settings: Settings, *content: str) -> str:
+def fingerprint_of(settings: Settings, *content: str) -> str:
     return digest(*content, settings.model_dump_json(), _code_version())
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,13 @@ from typing import Literal
 
 from shelftalk.catalog import Catalog, Settings
 from shelftalk.datasets.lines import readable
-from shelftalk.datasets.recordings import VALIDATION_SEED, Recordings, hold_out, merge
+from shelftalk.datasets.recordings import (
+    VALIDATION_SEED,
+    Recordings,
+    count_mentions,
+    hold_out,
+    merge,
+)
 from shelftalk.dialogue import Training
 from shelftalk.errors import ShelftalkError
 
@@ -74,6 +81,10 @@ class Dataset(ABC):
                 kept, held = hold_out(self._read("train"), VALIDATION_SEED)
                 self._unmerged |= {"train": kept, "validation": held}
         return self._unmerged[split]
+
+    def training_mentions(self) -> Counter[str]:
+        """For each item id, how many dialogues of `train` mention it."""
+        return count_mentions(self.unmerged("train"))
 
     def training(self) -> Training:
         return Training(self.train, self.validation, self._side_data())

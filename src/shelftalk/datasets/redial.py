@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,13 @@ from shelftalk.datasets.dataset import Split
 from shelftalk.datasets.derived import Row, derived_catalog
 from shelftalk.datasets.lines import json_entries, json_lines, readable, table_rows
 from shelftalk.datasets.published import Published
-from shelftalk.datasets.recordings import Recordings, count_mentions, mentions
+from shelftalk.datasets.recordings import (
+    VALIDATION_SEED,
+    Recordings,
+    count_mentions,
+    hold_out,
+    mentions,
+)
 from shelftalk.dialogue import Opinion, Recording, Turn
 
 _FILMS, _FACTS = "movies_with_mentions.csv", "id2info.json"
@@ -37,6 +44,11 @@ class Redial(Published):
         titles = self._titles
         path = self._need(_TEST if split == "test" else _TRAIN)
         return tuple(json_lines(path, lambda record: _recording(record, titles)))
+
+    def training_mentions(self) -> Counter[str]:
+        # Building every turn only to count its mentions takes several times as long.
+        dialogues = tuple(json_lines(self._need(_TRAIN), _mentions_only))
+        return count_mentions(hold_out(dialogues, VALIDATION_SEED)[0])
 
     def _has_validation(self) -> bool:
         return False
@@ -73,7 +85,7 @@ class Redial(Published):
     def _rows(self) -> list[Row]:
         path = self.folder / _FACTS
         facts = json_entries(path, _facts) if path.is_file() else {}
-        counts = count_mentions(self.unmerged("train"))
+        counts = self.training_mentions()
         return [
             {"id": film, "title": title, "year": year, **facts.get(film, {})}
             | {"mentions": counts[film]}
@@ -107,6 +119,12 @@ def _recording(record: Any, titles: Mapping[str, str]) -> Recording:
         for film, answer in answers.items()
     }
     return Recording(str(record["conversationId"]), tuple(turns), opinions)
+
+
+def _mentions_only(record: Any) -> Recording:
+    text = html.unescape(" ".join(message["text"] for message in record["messages"]))
+    turn = Turn("user", items=mentions(_MENTION.findall(text)))
+    return Recording(str(record["conversationId"]), (turn,))
 
 
 def _id_and_title(row: Mapping[str, str]) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from shelftalk.catalog import Catalog, Facet, Measure, Number, Role, Settings
 from shelftalk.catalog.build import build_arrays
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.listing import Listing
-from shelftalk.catalog.reading import _fingerprint
+from shelftalk.catalog.reading import fingerprint_of
 from shelftalk.catalog.shops.sheet import as_list
 from shelftalk.catalog.table import Table
 from shelftalk.catalog.variants import Variants
@@ -54,7 +54,7 @@ def open_saved_catalog(folder: Path, content: str) -> Catalog:
     """`content` must change whenever the folder's files do."""
     about = json.loads((folder / _COLUMNS).read_bytes())
     settings = Settings(synonyms=about["synonyms"])
-    fingerprint = _fingerprint(settings, content)
+    fingerprint = fingerprint_of(settings, content)
     arrays = cached("catalog", fingerprint, lambda: _build(folder, about, settings))
     return Catalog(about["name"], fingerprint, arrays, settings.synonyms)
 

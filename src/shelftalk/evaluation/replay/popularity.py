@@ -8,7 +8,6 @@ import numpy as np
 
 from shelftalk.datasets import Dataset
 from shelftalk.datasets.dataset import MissingFileError
-from shelftalk.datasets.recordings import count_mentions
 from shelftalk.errors import warn
 from shelftalk.storage import Arrays, cached, digest
 
@@ -17,7 +16,7 @@ def training_mentions(dataset: Dataset) -> Counter[str]:
     """Cached, since reading the training split takes longer than scoring a simple method."""
 
     def count() -> Arrays:
-        counts = count_mentions(dataset.unmerged("train"))
+        counts = dataset.training_mentions()
         # Ties keep the catalogue's order, as they do in the popularity method.
         ids = list(dict.fromkeys([*dataset.item_ids, *sorted(counts)]))
         return {"ids": np.array(ids), "counts": np.array([counts[item] for item in ids])}

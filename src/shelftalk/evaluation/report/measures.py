@@ -9,10 +9,8 @@ from shelftalk.evaluation.runs import MethodRun
 from shelftalk.evaluation.statistics import (
     CONFIDENCE,
     Comparison,
-    compare,
     estimate,
     has_metric,
-    holm,
 )
 
 SIGNIFICANT = 0.05
@@ -61,20 +59,6 @@ def unfinished_notes(cohort: Cohort) -> list[Note]:
         "Repeat the run's command to resume."
     )
     return [Note(text, warning=True)]
-
-
-def paired_tests(cohort: Cohort, metrics: Sequence[str], baseline: MethodRun) -> Tests:
-    """Every other method against the baseline, corrected as one family over all the metrics."""
-    tests = {
-        (test.name, metric): test
-        for metric in metrics
-        for test in compare(cohort.methods, metric, baseline)
-    }
-    corrected = holm([test.p for test in tests.values()])
-    return {
-        key: replace(test, p_holm=p)
-        for (key, test), p in zip(tests.items(), corrected, strict=True)
-    }
 
 
 def paired_table(tests: Tests, baseline: str, conditions: str, notes: Sequence[str]) -> Table:

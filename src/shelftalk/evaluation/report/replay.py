@@ -13,7 +13,7 @@ from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.report.published import published
 from shelftalk.evaluation.report.replay_plots import HEADLINE, READINGS
 from shelftalk.evaluation.runs import RUN_FILE, MethodRun, reading
-from shelftalk.evaluation.statistics import mean
+from shelftalk.evaluation.statistics import compare_all, mean
 
 _RANKING = (*RECALLS, "MRR", "nDCG@10", "nDCG@50")
 _DIALOGUE = ("SR", "RDL")
@@ -54,7 +54,7 @@ def sections(cohort: Cohort) -> list[Section]:
     with reading(cohort.first.path / RUN_FILE):
         replay = _Replay(cohort, Rules(**cohort.first.settings))
     popularity = cohort.find("popularity")
-    tests = measures.paired_tests(cohort, list(RECALLS), popularity) if popularity else {}
+    tests = compare_all(cohort.methods, list(RECALLS), popularity) if popularity else {}
     conditions = replay.conditions()
     blocks: dict[str, Iterator[Block]] = {
         "Results": _results(replay, popularity, tests),
@@ -121,7 +121,7 @@ def _paired(replay: _Replay, popularity: MethodRun | None, tests: Tests) -> Iter
             f"{leader.name} is the baseline because it leads on {HEADLINE} here. The correction "
             "does not allow for that choice."
         )
-        against = measures.paired_tests(cohort, list(RECALLS), leader)
+        against = compare_all(cohort.methods, list(RECALLS), leader)
         yield measures.paired_table(
             against, leader.name, replay.conditions(), (chosen, *cohort.notes)
         )
