@@ -3,7 +3,7 @@
 import json
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import numpy as np
 from scipy import sparse
@@ -64,5 +64,6 @@ def _restored(kind: Any, outline: Any, arrays: Arrays) -> Any:
         case {"parts": parts}:
             return {name: _restored(None, part, arrays) for name, part in parts.items()}
         case list():
-            return [p if isinstance(p, str) else _restored(None, p, arrays) for p in outline]
+            (each,) = get_args(kind) or (None,)
+            return [p if isinstance(p, str) else _restored(each, p, arrays) for p in outline]
     return outline

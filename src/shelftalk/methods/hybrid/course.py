@@ -45,7 +45,7 @@ class Course:
     def first_stage(self, until: float = 1.0) -> Proposer:
         past, ages = self._examples.where(self._time < until), 1 - self._times / until
         rng = np.random.default_rng(self._seed)
-        return Proposer.fit(self._shelf, self._transcripts, past, ages, self._config.epochs, rng)
+        return Proposer.fit(self._shelf, self._transcripts, past, ages, self._config, rng)
 
     def second_stage(self, advance: Advance) -> tuple[Trees | None, str]:
         """The trees, if the log is long enough for them, and a note on how they did."""
@@ -95,6 +95,5 @@ def _report(trees: Trees, checks: Lessons) -> str:
     )
     return (
         f"On {len(checks):,} later validation turns, without repeats and with mentioned items "
-        f"hidden, R@1 / 10 / 50 is {after} with {len(trees)} trees, and {before} without. "
-        "The first stage was then refitted on training and validation."
+        f"hidden, R@1 / 10 / 50 is {after} with {len(trees)} trees, and {before} without."
     )

@@ -32,8 +32,11 @@ def text_matches(shelf: Shelf, contexts: Contexts, towers: Towers) -> dict[str, 
         scores[f"title_{scope}"] = (weighed @ shelf.title_words).toarray()
         scores[f"prose_{scope}"] = (weighed @ shelf.prose).toarray()
         scores[f"meaning_{scope}"] = towers.text_meanings(shelf, terms) @ shelf.item_meanings.T
-        for at, (names, facet) in enumerate(zip(shelf.value_names, shelf.facets, strict=True)):
-            scores[f"named_{scope}_{at}"] = (facet @ (terms @ names).T).T.toarray(order="C")
+    scores["named"] = np.zeros_like(scores["whole_title"])
+    for at, (names, facet) in enumerate(zip(shelf.value_names, shelf.facets, strict=True)):
+        for scope in ("user", "system"):
+            scores[f"named_{scope}_{at}"] = (facet @ (texts[scope] @ names).T).T.toarray(order="C")
+        scores["named"] += scores[f"named_user_{at}"]
     return scores
 
 

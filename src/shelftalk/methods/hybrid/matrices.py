@@ -13,6 +13,8 @@ Sparse: TypeAlias = Any
 """A `scipy.sparse.csr_array`. SciPy ships no types."""
 
 TINY = 1e-9
+IMPOSSIBLE = -1e4
+"""Log odds that a softmax turns into 0, yet that are safe in sums."""
 
 
 def flags(rows: Iterable[Iterable[int]], width: int) -> Sparse:
@@ -55,7 +57,7 @@ def holders(matrix: Sparse) -> Dense:
 
 def rarity(matrix: Sparse) -> Dense:
     """Each column's inverse document frequency."""
-    return np.log((matrix.shape[0] + 2) / (holders(matrix) + 1)).astype(np.float32)
+    return np.asarray(np.log((matrix.shape[0] + 2) / (holders(matrix) + 1)), np.float32)
 
 
 def transposed(matrix: Sparse) -> Sparse:

@@ -1,5 +1,7 @@
 """Adam, with a learning rate that falls to zero."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shelftalk.methods.hybrid.matrices import Dense
@@ -8,13 +10,17 @@ Weights = dict[str, Dense]
 
 _MOMENTUM = 0.9
 _SQUARE_MOMENTUM = 0.99
-_DAMPING = 1.0
-"""Far above the usual, so that a rare term or item moves in proportion to its evidence."""
+
+
+class Pace(NamedTuple):
+    rate: float
+    damping: float
+    """Adam's epsilon. A large one makes a rare term or item move in proportion to its evidence."""
 
 
 class Adam:
-    def __init__(self, weights: Weights, rates: dict[str, float], steps: int) -> None:
-        self._weights, self._rates, self._steps = weights, rates, steps
+    def __init__(self, weights: Weights, paces: dict[str, Pace], steps: int) -> None:
+        self._weights, self._paces, self._steps = weights, paces, steps
         self._means = {name: np.zeros_like(array) for name, array in weights.items()}
         self._squares = {name: np.zeros_like(array) for name, array in weights.items()}
         self._done = 0
@@ -33,7 +39,7 @@ class Adam:
                 square, (1 - _SQUARE_MOMENTUM) / (1 - _SQUARE_MOMENTUM**self._done), scratch
             )
             np.sqrt(scratch, out=scratch)
-            scratch += _DAMPING
+            scratch += self._paces[name].damping
             np.divide(mean, scratch, out=scratch)
-            scratch *= left * self._rates[name] * (1 - _MOMENTUM) / (1 - _MOMENTUM**self._done)
+            scratch *= left * self._paces[name].rate * (1 - _MOMENTUM) / (1 - _MOMENTUM**self._done)
             weights -= scratch

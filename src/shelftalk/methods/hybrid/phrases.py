@@ -23,7 +23,7 @@ def without_titles(text: str, titles: Iterable[str]) -> str:
     """The words of a mentioned title, such as "Scary" or "No", are not the speaker's own."""
     text = bare_title(text)
     for title in sorted(filter(None, titles), key=len, reverse=True):
-        text = text.replace(title, "@")
+        text = re.sub(rf"(?<!\w){re.escape(title)}(?!\w)", "@", text)
     return text
 
 

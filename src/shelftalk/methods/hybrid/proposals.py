@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shelftalk.methods.hybrid.config import HybridConfig
 from shelftalk.methods.hybrid.contexts import Contexts, Examples, Transcripts
 from shelftalk.methods.hybrid.matches import gaps, likenesses, text_matches
-from shelftalk.methods.hybrid.matrices import TINY, Dense, best_columns
+from shelftalk.methods.hybrid.matrices import IMPOSSIBLE, TINY, Dense, best_columns, softmax
 from shelftalk.methods.hybrid.memory import Memory
 from shelftalk.methods.hybrid.shelf import Shelf
 from shelftalk.methods.hybrid.towers import Towers
@@ -18,7 +19,18 @@ _RECENT_SHARE = 0.25
 _OLD_WORTH = 0.4
 _VOTERS = ("following", "neighbours_items", "neighbours_request", "neighbours_habits")
 _VOTE_SHARE = 0.08
-_BOOSTS = {"like_last_0": 4.0, "title_last": 3.0, "whole_title": 1.0}
+_TRUST = 0.8
+_BOOSTS = {
+    "ease": 5,
+    "prose_user": 9,
+    "named": 0.5,
+    "whole_title": 2,
+    "like_all_meaning": 1.5,
+    "like_last_0": 0.8,
+}
+"""What each score adds to the log odds. `like_last_0` is likeness by title."""
+_COMPARED = ("ease", "together", "neighbours", "like", "prose", "meaning", "named_user")
+"""These scores are also given as a share of the best on the shortlist."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +53,7 @@ class Shortlists:
 
 @dataclass(frozen=True, eq=False)
 class Proposer:
-    towers: Towers
+    members: list[Towers]
     memory: Memory
 
     @classmethod
@@ -51,13 +63,16 @@ class Proposer:
         transcripts: Transcripts,
         examples: Examples,
         ages: Dense,
-        epochs: int,
+        config: HybridConfig,
         rng: np.random.Generator,
     ) -> "Proposer":
         worth = _OLD_WORTH + np.exp(-ages[examples.dialogue] / _RECENT_SHARE)
         worth *= np.where(examples.by_system, 1, _USER_WORTH)
-        towers = Towers.fit(shelf, examples, worth / worth.mean(), epochs, rng)
-        return cls(towers, Memory.fit(transcripts, examples, ages))
+        worth /= worth.mean()
+        members = [
+            Towers.fit(shelf, examples, worth, config.epochs, rng) for _ in range(config.members)
+        ]
+        return cls(members, Memory.fit(transcripts, examples, ages))
 
     def shortlists(
         self, shelf: Shelf, contexts: Contexts, length: int, allowed: Dense, depth: int = 0
@@ -69,11 +84,11 @@ class Proposer:
     def _shortlists(
         self, shelf: Shelf, contexts: Contexts, length: int, allowed: Dense, depth: int
     ) -> Shortlists:
-        chances = self.towers.chances(shelf, contexts)
+        chances = np.mean([towers.chances(shelf, contexts) for towers in self.members], axis=0)
         scores = {
             **self.memory.scores(contexts),
             **likenesses(shelf, contexts),
-            **text_matches(shelf, contexts, self.towers),
+            **text_matches(shelf, contexts, self.members[0]),
         }
         blend = _blend(chances, scores, contexts)
         best = best_columns(np.where(allowed, blend, -1), max(length, depth))
@@ -91,6 +106,7 @@ class Proposer:
             **{
                 f"{n}_share": s / (np.abs(s).max(1, keepdims=True) + TINY)
                 for n, s in picked.items()
+                if n.startswith(_COMPARED)
             },
             **{f"{name}_lift": picked[name] / typical for name in _VOTERS},
             **{f"rate_{at}": rates[..., at] for at in range(rates.shape[2])},
@@ -109,7 +125,8 @@ def _blend(chances: Dense, scores: dict[str, Dense], contexts: Contexts) -> Dens
         votes = scores[name]
         votes[mentioned] = 0
         blend += votes * (_VOTE_SHARE / (votes.sum(axis=1, keepdims=True) + TINY))
-    blend += TINY
-    blend *= np.exp(sum(weight * scores[name] for name, weight in _BOOSTS.items()))
-    blend[mentioned] = 0
-    return np.asarray(blend / (blend.sum(axis=1, keepdims=True) + TINY))
+    odds = _TRUST * np.log(blend + TINY)
+    for name, weight in _BOOSTS.items():
+        odds += weight * scores[name]
+    odds[mentioned] = IMPOSSIBLE
+    return softmax(odds)

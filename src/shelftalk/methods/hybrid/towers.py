@@ -8,6 +8,7 @@ from scipy import sparse
 
 from shelftalk.methods.hybrid.contexts import Contexts, Examples
 from shelftalk.methods.hybrid.matrices import (
+    IMPOSSIBLE,
     Dense,
     Sparse,
     holders,
@@ -19,7 +20,7 @@ from shelftalk.methods.hybrid.matrices import (
     unit,
     unit_rows,
 )
-from shelftalk.methods.hybrid.optimizer import Adam, Weights
+from shelftalk.methods.hybrid.optimizer import Adam, Pace, Weights
 from shelftalk.methods.hybrid.shelf import Shelf
 
 _SIZE = 96
@@ -27,13 +28,12 @@ _HIDDEN = 192
 _MOST_TERMS = 6_000
 _BATCH = 384
 _FEWEST_STEPS = 100
-_EMBEDDING_RATE = 0.006
-_LAYER_RATE = 0.001
-_LAYERS = ("hidden", "output", "direct")
-_DROPOUT = 0.4
+_EMBEDDING_PACE = Pace(0.007, damping=2.0)
+_LAYER_PACE = Pace(0.005, damping=0.02)
+_LAYERS = ("hidden", "output", "direct", "meanings")
+_DROPOUT = 0.35
 _BAG_DROPOUT = 0.2
 _ALWAYS_SAMPLED = 800
-_IMPOSSIBLE = -1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Towers:
         inputs = self._inputs(shelf, contexts, np.ones(len(contexts)))
         _, queries = self._embed_contexts(self._joined(inputs, self.item_vectors))
         logits = queries @ self.item_vectors.T + self.weights["bias"]
-        logits[contexts.mentioned.nonzero()] = _IMPOSSIBLE
+        logits[contexts.mentioned.nonzero()] = IMPOSSIBLE
         return softmax(logits)
 
     def text_meanings(self, shelf: Shelf, terms: Sparse) -> Dense:
@@ -148,15 +148,15 @@ class Towers:
         present = 1 - (1 - sampled) * np.exp(-counts * _BATCH / len(examples))
         correction = -np.log(present).astype(np.float32)
         batches = _batches(len(examples), epochs, rng)
-        rates = {
-            name: _LAYER_RATE if name in _LAYERS else _EMBEDDING_RATE for name in towers.weights
+        paces = {
+            name: _LAYER_PACE if name in _LAYERS else _EMBEDDING_PACE for name in towers.weights
         }
-        optimizer = Adam(towers.weights, rates, len(batches))
+        optimizer = Adam(towers.weights, paces, len(batches))
         for rows in batches:
             wanted = targets[rows]
             sample = np.flatnonzero((rng.random(len(counts)) < sampled) | (holders(wanted) > 0))
             barred = examples.contexts.mentioned[rows][:, sample].toarray()
-            offsets = correction[sample] + _IMPOSSIBLE * barred
+            offsets = correction[sample] + IMPOSSIBLE * barred
             batch, goal = inputs.noisy(rows, rng), wanted[:, sample].toarray()
             optimizer.step(towers._gradients(batch, goal, sample, offsets, rng))
         return towers

@@ -10,9 +10,9 @@ import numpy as np
 from shelftalk.errors import needs_extra
 from shelftalk.methods.hybrid.matrices import TINY, Dense, softmax
 
-_PATIENCE = 60
+_PATIENCE = 50
 _SETTINGS = {
-    "learning_rate": 0.05,
+    "learning_rate": 0.06,
     "num_leaves": 31,
     "min_sum_hessian_in_leaf": 10,
     "lambda_l2": 50,
