@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from scripted_server import ScriptedServer
 
 import shelftalk
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
@@ -35,6 +36,31 @@ def isolated_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SHELFTALK_CACHE", str(folder))
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_provider():
+    """Without a key, a test that forgets its base URL stops before it reaches any provider."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("OPENAI_") or name.endswith("_API_KEY"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture
+def scripted_llm():
+    """A model server on loopback that answers as it is told."""
+    with ScriptedServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def llama_url():
+    """The base URL of a real llama.cpp server."""
+    if not (url := os.environ.get("SHELFTALK_TEST_LLM_URL")):
+        unavailable("needs a llama.cpp server: set SHELFTALK_TEST_LLM_URL to its base URL")
+    return url
 
 
 @pytest.fixture(scope="session")

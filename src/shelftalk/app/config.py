@@ -11,7 +11,7 @@ from shelftalk.errors import ShelftalkError
 Config = TypeVar("Config", bound=BaseModel)
 
 
-def configure(model: type[Config], options: Mapping[str, object]) -> Config:
+def configure(model: type[Config], options: Mapping[str, object], owner: str = "method") -> Config:
     """The model's defaults with these options changed. Keys may be nested or dotted."""
     values = _section_defaults(model)
     for path, value in _leaves(options):
@@ -22,9 +22,9 @@ def configure(model: type[Config], options: Mapping[str, object]) -> Config:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         if first["type"] == "extra_forbidden":
-            raise ShelftalkError(_unknown(key, list(_keys(model)))) from None
+            raise ShelftalkError(_unknown(owner, key, list(_keys(model)))) from None
         subject = f"option {key!r}" if key else "options"
-        raise ShelftalkError(f"Cannot use the method's {subject}. {first['msg']}.") from None
+        raise ShelftalkError(f"Cannot use the {owner}'s {subject}. {first['msg']}.") from None
 
 
 def _section_defaults(model: type[BaseModel]) -> dict[str, Any]:
@@ -61,9 +61,9 @@ def _keys(model: type[BaseModel]) -> Iterator[str]:
             yield name
 
 
-def _unknown(key: str, known: list[str]) -> str:
+def _unknown(owner: str, key: str, known: list[str]) -> str:
     if close := get_close_matches(key, known, n=1, cutoff=0.75):
         remedy = f"Did you mean {close[0]!r}?"
     else:
         remedy = f"Its options are {', '.join(known)}." if known else "It takes none."
-    return f"The method has no option {key!r}. {remedy}"
+    return f"The {owner} has no option {key!r}. {remedy}"

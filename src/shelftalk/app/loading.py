@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterable, Mapping
 
 from shelftalk.app.config import configure
+from shelftalk.app.language_models import chat_llm
 from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.catalog import Catalog, NameIndex, Settings, read_catalog
 from shelftalk.datasets import Dataset, dataset_catalog, load_dataset, starter_catalog
 from shelftalk.dialogue import Recommender
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.language.reader import LocalReader
+from shelftalk.llm import LLM
 from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.recommender import Dreams
 from shelftalk.methods.registry import Method
@@ -29,6 +31,8 @@ def load(
     settings: SettingsSource = None,
     seed: int = 0,
     config: Mapping[str, object] | None = None,
+    llm: str | LLM | None = None,
+    base_url: str | None = None,
 ) -> Recommender:
     """A recommender for a catalogue. The first call indexes it; later ones use the cache.
 
@@ -44,11 +48,15 @@ def load(
         settings: A TOML file that overrides how the catalogue's columns are read.
         seed: The same seed and dialogue give the same reply.
         config: Changes to the method's options, such as `{"list_size": 5}`. Keys may be dotted.
+        llm: A language model's name, for a method that uses one. Its key is read from the
+            environment.
+        base_url: The model's server. By default OPENAI_BASE_URL, or else OpenAI.
 
     Raises:
         ShelftalkError: An argument is unusable. The message names the cause and the remedy.
     """
-    return load_with_catalog(catalog, method, encoder, settings, seed, config or {})[0]
+    model = chat_llm(llm, base_url)
+    return load_with_catalog(catalog, method, encoder, settings, seed, config or {}, model)[0]
 
 
 def load_with_catalog(
@@ -58,12 +66,13 @@ def load_with_catalog(
     settings: SettingsSource,
     seed: int,
     config: Mapping[str, object],
+    llm: LLM | None = None,
 ) -> tuple[Recommender, Catalog]:
     """As `load`, for a caller that also needs the catalogue, which a trained folder may bring."""
     # Indexing can take minutes, so everything that can be refused is checked before it.
     recipe = Recipe.of(method, seed)
     own, host_config = _divided(config, recipe.method)
-    recipe = recipe.with_options(own)
+    recipe = recipe.with_options(own).with_llm(llm)
     catalog, dataset = _materials(recipe, source, settings)
     encoder = recipe.encoder(encoder)
     index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +17,15 @@ from shelftalk.app.models.manifest import Manifest, items_digest
 from shelftalk.datasets import Dataset
 from shelftalk.dialogue import Learner, Ranker, Recommender
 from shelftalk.errors import ShelftalkError
-from shelftalk.methods.registry import Method, find_method, method_names, needs_encoder
+from shelftalk.llm import LLM
+from shelftalk.methods.registry import (
+    Method,
+    find_method,
+    method_names,
+    needs_encoder,
+    needs_llm,
+    takes_llm,
+)
 from shelftalk.retrieval import Encoder, Index
 from shelftalk.storage import digest
 
@@ -31,6 +39,7 @@ class Recipe:
     config: BaseModel
     seed: int
     saved: SavedModel | None = None
+    llm: LLM | None = None
 
     @classmethod
     def of(cls, source: MethodSource, seed: int) -> Self:
@@ -47,8 +56,7 @@ class Recipe:
 
     def with_options(self, options: Mapping[str, object]) -> Self:
         if self.saved is None:
-            config = configure(self.method.Config, options)
-            return type(self)(self.name, self.method, config, self.seed)
+            return replace(self, config=configure(self.method.Config, options))
         changed = configure(self.method.Config, {**self.saved.manifest.config, **options})
         if changed != self.config:
             raise ShelftalkError(
@@ -56,6 +64,15 @@ class Recipe:
                 "Give them to `shelftalk train` with --set."
             )
         return self
+
+    def with_llm(self, llm: LLM | None) -> Self:
+        if llm is None and needs_llm(self.method):
+            raise ShelftalkError(
+                f"The method {self.name} needs a language model. Name one with --llm."
+            )
+        if llm is not None and not takes_llm(self.method):
+            raise ShelftalkError(f"The method {self.name} uses no language model. Leave out --llm.")
+        return replace(self, llm=llm)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -72,7 +89,8 @@ class Recipe:
         return asked
 
     def build(self, index: Index | None) -> Recommender | Ranker:
-        return self.method(index, self.config, self.seed)
+        given = {"llm": self.llm} if takes_llm(self.method) else {}
+        return self.method(index, self.config, self.seed, **given)
 
     def ready(
         self, index: Index | None, dataset: Dataset | None
@@ -115,6 +133,7 @@ class Recipe:
         # A large catalogue may get its embeddings after a model was trained without them.
         meaning = [encoder.name, index.scanner is not None] if encoder and index else None
         parts = [self.name, self.options, self.seed, meaning, dataset.fingerprints]
+        parts += [self.llm.name] if self.llm else []
         return digest(json.dumps(parts, sort_keys=True), dataset.catalog.fingerprint)
 
 

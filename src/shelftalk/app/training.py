@@ -13,6 +13,7 @@ from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.datasets import Dataset, load_dataset
 from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError
+from shelftalk.llm import LLM
 from shelftalk.methods.registry import needs_encoder, needs_index
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
 
@@ -35,12 +36,13 @@ def prepare(
     config: Mapping[str, object] | None = None,
     seed: int = 0,
     encoder: str | Encoder | None = DEFAULT_ENCODER,
+    llm: LLM | None = None,
 ) -> Prepared:
     """A method over a data set's catalogue. One that learns is trained once, and then cached.
 
     `method` is a name, `package.module:Class`, or a folder that `train` wrote.
     """
-    recipe = Recipe.of(method, seed).with_options(config or {})
+    recipe = Recipe.of(method, seed).with_options(config or {}).with_llm(llm)
     dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
     if recipe.saved:
         recipe.saved.check_catalog(dataset.catalog)
@@ -61,9 +63,10 @@ def train(
     config: Mapping[str, object] | None = None,
     seed: int = 0,
     encoder: str | Encoder | None = DEFAULT_ENCODER,
+    llm: LLM | None = None,
 ) -> Manifest:
     """Train a method afresh, and save it with its catalogue in the folder `out`."""
-    recipe, folder = Recipe.of(method, seed).with_options(config or {}), Path(out)
+    recipe, folder = Recipe.of(method, seed).with_options(config or {}).with_llm(llm), Path(out)
     if recipe.saved:
         raise ShelftalkError(
             f"{method} is trained already. Name its method instead: {recipe.saved.manifest.method}."

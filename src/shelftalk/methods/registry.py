@@ -9,6 +9,7 @@ from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError
 
 if TYPE_CHECKING:
+    from shelftalk.llm import LLM
     from shelftalk.retrieval import Index
 
 ENTRY_POINT_GROUP = "shelftalk.methods"
@@ -28,13 +29,14 @@ _BUILT_IN = {
 class Method(Protocol):
     """A recommender's or ranker's class: it declares its options, and is built over an index.
 
-    It may set `needs_encoder` to False, and `needs_index` too, to be spared loading them.
+    It may set `needs_encoder` to False, and `needs_index` too, to be spared loading them. One
+    that sets `llm` to "optional" or "required" is also given the keyword argument `llm`.
     """
 
     Config: type[BaseModel]
 
     def __call__(
-        self, index: "Index | None", config: Any, seed: int, /
+        self, index: "Index | None", config: Any, seed: int, /, **given: "LLM | None"
     ) -> Recommender | Ranker: ...
 
 
@@ -71,6 +73,14 @@ def needs_index(method: Method) -> bool:
 
 def needs_encoder(method: Method) -> bool:
     return needs_index(method) and bool(getattr(method, "needs_encoder", True))
+
+
+def takes_llm(method: Method) -> bool:
+    return getattr(method, "llm", None) in ("optional", "required")
+
+
+def needs_llm(method: Method) -> bool:
+    return getattr(method, "llm", None) == "required"
 
 
 def _plug_ins() -> dict[str, str]:

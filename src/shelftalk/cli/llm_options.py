@@ -1,0 +1,68 @@
+"""The options that choose a language model, and limit its use."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shelftalk.errors import ShelftalkError
+
+if TYPE_CHECKING:
+    from shelftalk.llm import LLMSettings
+
+Model = Annotated[
+    str | None,
+    typer.Option("--llm", metavar="MODEL", help="A language model, for a method that uses one."),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url",
+        metavar="URL",
+        help="The model's server. By default OPENAI_BASE_URL, or else OpenAI.",
+    ),
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--llm-set",
+        metavar="KEY=VALUE",
+        help="Change how the model is called, as in timeout=300 or extra.reasoning_effort=low.",
+    ),
+]
+MaxCalls = Annotated[
+    int | None,
+    typer.Option("--max-calls", metavar="N", min=0, help="Make at most N model calls."),
+]
+MaxTokens = Annotated[
+    int | None,
+    typer.Option("--max-tokens", metavar="N", min=0, help="Make no model call after N tokens."),
+]
+DryRun = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Estimate the model calls and tokens, and make no call."),
+]
+
+
+def settings(
+    model: str | None,
+    defaults: Mapping[str, object],
+    assignments: Iterable[str] | None,
+    **flags: object,
+) -> "LLMSettings | None":
+    from shelftalk.app.language_models import llm_settings
+
+    given = {name: value for name, value in flags.items() if value is not None}
+    return llm_settings(model, defaults, dict(map(_assignment, assignments or ())) | given)
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    """Values are read as JSON where they can be, since a server tells 3 from "3"."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not key or not equals:
+        raise ShelftalkError("--llm-set needs KEY=VALUE, as in timeout=300.")
+    try:
+        return key, json.loads(value)
+    except (ValueError, RecursionError):
+        return key, value

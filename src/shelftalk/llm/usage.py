@@ -1,0 +1,69 @@
+"""Counts of what was asked of a model."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from shelftalk.llm.failures import Kind, LLMStop
+
+_COUNTS = ("calls", "cached", "retries", "tokens_in", "tokens_out", "cut_prompts")
+_LOCK = threading.Lock()
+
+
+@dataclass
+class Usage:
+    """Safe to add to from several threads."""
+
+    calls: int = 0
+    """Calls that went to the server, however many tries each took."""
+    cached: int = 0
+    retries: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cut_prompts: int = 0
+    failures: Counter[Kind] = field(default_factory=Counter)
+
+    def begin_call(self, max_calls: int | None, max_tokens: int | None) -> None:
+        """Count a call, unless the budget is spent."""
+        with _LOCK:
+            if max_calls is not None and self.calls >= max_calls:
+                raise LLMStop(f"The budget of {max_calls:,} model calls (--max-calls) is spent.")
+            if max_tokens is not None and self.tokens_in + self.tokens_out >= max_tokens:
+                raise LLMStop(f"The budget of {max_tokens:,} tokens (--max-tokens) is spent.")
+            self.calls += 1
+
+    def add(self, **counts: int) -> None:
+        with _LOCK:
+            for name, count in counts.items():
+                setattr(self, name, getattr(self, name) + count)
+
+    def add_failure(self, kind: Kind) -> None:
+        with _LOCK:
+            self.failures[kind] += 1
+
+    def snapshot(self) -> "Usage":
+        with _LOCK:
+            return replace(self, failures=self.failures.copy())
+
+    def since(self, earlier: "Usage") -> "Usage":
+        now = self.snapshot()
+        counts = {name: getattr(now, name) - getattr(earlier, name) for name in _COUNTS}
+        return Usage(**counts, failures=now.failures - earlier.failures)
+
+    def as_record(self) -> dict[str, Any]:
+        now = self.snapshot()
+        return {name: getattr(now, name) for name in _COUNTS} | {"failures": dict(now.failures)}
+
+    def __str__(self) -> str:
+        now = self.snapshot()
+        failed = ", ".join(f"{count:,} {kind}" for kind, count in now.failures.most_common())
+        return (
+            f"{now.calls:,} calls, {now.cached:,} from the cache, {now.tokens_in:,} tokens in, "
+            f"{now.tokens_out:,} out; failures: {failed or 'none'}"
+        )
+
+
+def estimate_tokens(text: str) -> int:
+    """The usual rule of thumb, for when no server has counted."""
+    return -(-len(text.encode(errors="replace")) // 4)
