@@ -130,6 +130,21 @@ class Recording:
     """By item id."""
 
 
+class SimulatedUser(Protocol):
+    """Plays the user in one conversation. A method learns what they want only from their words."""
+
+    @property
+    def accepted(self) -> bool:
+        """Whether they have taken an item."""
+        ...
+
+    def opening(self) -> str: ...
+
+    def respond(self, reply: Reply) -> str | None:
+        """Their next message, or None when they leave."""
+        ...
+
+
 @dataclass(frozen=True, slots=True)
 class Training:
     """All that a method may learn from. It never holds test data."""
@@ -139,6 +154,8 @@ class Training:
     """For choosing settings and checkpoints."""
     side_data: Mapping[str, Path] = field(default_factory=dict)
     """Files that the data set offers beside its dialogues, by name. A method says which it used."""
+    users: Sequence[SimulatedUser] = ()
+    """To practise on, one conversation each. None of them is used in an evaluation."""
 
 
 @runtime_checkable

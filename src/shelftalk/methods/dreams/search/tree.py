@@ -6,9 +6,9 @@ its users beforehand thus gets every move judged on the same people.
 """
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +16,9 @@ from shelftalk.methods.dreams.search.rewards import Outcome, Rewards
 
 S = TypeVar("S", bound=Hashable)
 M = TypeVar("M", bound=Hashable)
+
+Each = Callable[[Callable[[Any], float], Sequence[Any]], Iterable[float]]
+"""Like `map`, but it may run the calls concurrently."""
 
 # A lone move needs rollouts only to have a value to report.
 _ROLLOUTS_WITHOUT_CHOICE = 20
@@ -80,20 +83,32 @@ class _Node(Generic[M]):
     branches: list[Branch[M]] = field(default_factory=list)
 
 
-def search(world: World[S, M], state: S, config: TreeConfig) -> list[Branch[M]]:
-    """Grow a tree from a state. Gives the root's branches, the prior's favourite first."""
+def search(world: World[S, M], state: S, config: TreeConfig, each: Each = map) -> list[Branch[M]]:
+    """Grow a tree from a state. Gives the root's branches, the prior's favourite first.
+
+    The first visits to the root's branches do not depend on each other, so `each` may play them at
+    once. The tree is the same either way.
+    """
     tree = _Tree(world, config)
     branches = tree.expand(state)
     favourite = branches[0]
-    limit = config.rollouts if len(branches) > 1 else _ROLLOUTS_WITHOUT_CHOICE
-    for _ in range(min(config.rollouts, limit)):
+    limit = config.rollouts if len(branches) > 1 else min(config.rollouts, _ROLLOUTS_WITHOUT_CHOICE)
+
+    def play(branch: Branch[M]) -> float:
+        return tree.play(state, branch, branch.visits, config.depth)
+
+    def record(branch: Branch[M], value: float) -> None:
+        branch.returns.append(value)
+        branch.total += value - (favourite.returns[branch.visits - 1] if config.paired else 0.0)
+
+    untried = branches[:limit]
+    for branch, value in zip(untried, each(play, untried), strict=True):
+        record(branch, value)
+    for _ in range(limit - len(untried)):
         branch = tree.select(branches)
         if config.paired and branch.visits == favourite.visits:
             branch = favourite  # It meets each user first, and sets the baseline for the others.
-        user = branch.visits
-        branch.returns.append(tree.play(state, branch, user, config.depth))
-        baseline = favourite.returns[user] if config.paired else 0.0
-        branch.total += branch.returns[user] - baseline
+        record(branch, play(branch))
     return branches
 
 
