@@ -1,0 +1,1 @@
+"""DREAMS(EA): remembered cases take the place of the search."""

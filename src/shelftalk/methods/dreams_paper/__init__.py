@@ -1,0 +1,1 @@
+"""DREAMS as published: a model tracks the state, imagines the user and rewrites the query."""

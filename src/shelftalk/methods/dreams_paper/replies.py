@@ -1,0 +1,39 @@
+"""The replies that `dreams-paper` and `dreams-ea` give alike."""
+
+from dataclasses import replace
+
+from shelftalk.dialogue import Action, Dialogue, Reply, Trace, Turn
+from shelftalk.errors import ShelftalkError
+from shelftalk.language.wording.terms import item_name
+from shelftalk.methods.dreams_paper.mind import Mind
+from shelftalk.methods.dreams_paper.state import State
+
+
+def check_ends_with_user(dialogue: Dialogue) -> None:
+    if not dialogue or dialogue[-1].speaker != "user":
+        raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
+
+
+def ending(mind: Mind, state: State) -> Turn | None:
+    """The turn that ends the conversation, if the user has accepted or nothing is left."""
+    catalog, row = mind.subject.catalog, mind.subject.latest_row(state)
+    if state.attitude == "accepted" and row is not None:
+        text = f"{item_name(catalog, row)} it is. Enjoy!"
+        return Turn("system", text, items=(catalog.ref(row),), action=Action.CLOSE)
+    if not mind.subject.moves(state):
+        text = f"We have been through all the {catalog.plural}. Start again to see them afresh."
+        return Turn("system", text, action=Action.NO_MATCH)
+    return None
+
+
+def as_reply(mind: Mind, state: State, turn: Turn, trace: Trace) -> Reply:
+    assert turn.action is not None
+    rows = mind.subject.retrieval.index.rows_of(turn.items)
+    return Reply(
+        turn.text,
+        turn.action,
+        tuple(map(mind.subject.catalog.item, rows)),
+        turn.asks,
+        state=state.after_reply(turn).preferences,
+        trace=replace(trace, notes=(*trace.notes, *mind.calls.report())),
+    )
