@@ -19,6 +19,10 @@ def is_path(source: str) -> bool:
     return source not in method_names() and (looks_so or os.path.exists(source))  # noqa: PTH110
 
 
+def is_predictions(source: str) -> bool:
+    return is_path(source) and not Path(source).is_dir()
+
+
 def name_sources(sources: Sequence[str]) -> dict[str, str]:
     """By name. A path goes by its last part, or by as many as it takes to tell it from others."""
     parts: dict[tuple[str, ...], str] = {}
@@ -61,6 +65,8 @@ def enter(
     asked = recipe.encoder(encoder) if needs_encoder(recipe.method) else None
     used = load_encoder(asked) if isinstance(asked, str) else asked
     source = {} if used is None else {"encoder": used.name}
+    if recipe.llm:
+        source["llm"] = recipe.llm.name
     if recipe.saved:
         source["model"] = digest(*recipe.saved.manifest.files.values())
         seeds = [recipe.seed]

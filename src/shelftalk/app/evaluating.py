@@ -8,7 +8,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import cast
 
-from shelftalk.app.entrants import enter, is_path, name_sources, route_options
+from shelftalk.app.entrants import enter, is_predictions, name_sources, route_options
+from shelftalk.app.language_models import require_llm_user, resumable
 from shelftalk.app.recipe import Recipe
 from shelftalk.app.training import prepare
 from shelftalk.datasets import Dataset, load_dataset
@@ -22,9 +23,11 @@ from shelftalk.evaluation.replay.scoring import RECALLS
 from shelftalk.evaluation.replay.sources import Asked, Source
 from shelftalk.evaluation.runs import MethodRun, Run
 from shelftalk.evaluation.statistics import mean
+from shelftalk.llm import LLM, Usage
+from shelftalk.methods.registry import takes_llm
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder
 
-_Entrant = tuple[Entry, Opener]
+_Entrant = tuple[Entry, Opener, Usage | None]
 
 
 def replay(
@@ -36,22 +39,26 @@ def replay(
     config: Mapping[str, object] | None = None,
     encoder: str | Encoder | None = DEFAULT_ENCODER,
     out: str | os.PathLike[str] | None = None,
+    llm: LLM | None = None,
 ) -> Run:
     """The run with these methods, in this order. Whatever `out` holds already is not redone."""
     sources = name_sources(methods)
     options = route_options(config or {}, list(sources))
+    if llm:
+        require_llm_user(methods)
     benchmark = Benchmark(load_dataset(dataset) if isinstance(dataset, str) else dataset, rules)
     # Training can take an hour, so whatever can be refused is checked for all methods first.
     entrants = [
         _file(benchmark, name, Path(source), options[name])
-        if is_path(source) and not Path(source).is_dir()
-        else _method(benchmark, name, source, options[name], seeds, encoder)
+        if is_predictions(source)
+        else _method(benchmark, name, source, options[name], seeds, encoder, llm)
         for name, source in sources.items()
     ]
-    with _run_folder(out) as folder:
+    with _run_folder(out) as folder, resumable():
         run = _describe(folder, benchmark)
-        start_run(run, [entry for entry, _ in entrants])
-        scored = [benchmark.score(folder, entry, opener) for entry, opener in entrants]
+        start_run(run, [entry for entry, _, _ in entrants])
+        scored = [benchmark.score(folder, *entrant) for entrant in entrants]
+    _warn_of_failures(scored)
     _warn_of_popularity(benchmark, scored)
     return replace(run, methods=scored)
 
@@ -67,11 +74,8 @@ def _file(benchmark: Benchmark, name: str, path: Path, options: Mapping[str, obj
         raise ShelftalkError(f"{name} is a predictions file and has no options. Leave out --set.")
     stored = benchmark.read(path)
     entry = Entry(name, {}, [0], {"file": sha256(path)})
-    return entry, lambda seed: (
-        stored,
-        0.0,
-        ["Read from a predictions file, so it has no timings."],
-    )
+    notes = ["Read from a predictions file, so it has no timings."]
+    return entry, lambda seed: (stored, 0.0, notes), None
 
 
 def _method(
@@ -81,22 +85,20 @@ def _method(
     options: Mapping[str, object],
     seeds: Sequence[int],
     encoder: str | Encoder | None,
+    llm: LLM | None,
 ) -> _Entrant:
     recipe = Recipe.of(source, min(seeds)).with_options(options)
-    if not issubclass(cast(type, recipe.method), Ranker):
-        raise ShelftalkError(
-            f"{name} can chat but cannot rank, and `eval` scores rankings. "
-            "Give its class a method rank(dialogues, k, allowed=None)."
-        )
-    entry, used = enter(name, recipe, seeds, encoder)
+    recipe.require_ranker()
+    llm = llm if takes_llm(recipe.method) else None
+    entry, used = enter(name, recipe.with_llm(llm), seeds, encoder)
 
     def open_source(seed: int) -> tuple[Source, float, Sequence[str]]:
-        ready = prepare(source, benchmark.dataset, config=options, seed=seed, encoder=used)
+        ready = prepare(source, benchmark.dataset, config=options, seed=seed, encoder=used, llm=llm)
         ranker = cast(Ranker, ready.method)
         asked = Asked(name, ranker, benchmark.known, benchmark.rules.hide_mentioned)
         return asked, ready.training_seconds, ready.notes
 
-    return entry, open_source
+    return entry, open_source, llm.usage if llm else None
 
 
 @contextmanager
@@ -106,6 +108,12 @@ def _run_folder(out: str | os.PathLike[str] | None) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="shelftalk-run-") as scratch:
         yield Path(scratch)
+
+
+def _warn_of_failures(methods: Sequence[MethodRun]) -> None:
+    for method in methods:
+        if method.usage and method.usage.failures:
+            warn(f"Some model calls failed, which affects {method.name}'s scores: {method.usage}.")
 
 
 def _warn_of_popularity(benchmark: Benchmark, methods: Sequence[MethodRun]) -> None:

@@ -17,7 +17,7 @@ from shelftalk.app.models.manifest import Manifest, items_digest
 from shelftalk.datasets import Dataset
 from shelftalk.dialogue import Learner, Ranker, Recommender
 from shelftalk.errors import ShelftalkError
-from shelftalk.llm import LLM
+from shelftalk.llm import LLM, Usage
 from shelftalk.methods.registry import (
     Method,
     find_method,
@@ -74,6 +74,13 @@ class Recipe:
             raise ShelftalkError(f"The method {self.name} uses no language model. Leave out --llm.")
         return replace(self, llm=llm)
 
+    def require_ranker(self) -> None:
+        if not (isinstance(self.method, type) and issubclass(self.method, Ranker)):
+            raise ShelftalkError(
+                f"{self.name} can chat but cannot rank, and `eval` scores rankings. "
+                "Give its class a method rank(dialogues, k, allowed=None)."
+            )
+
     @property
     def options(self) -> dict[str, Any]:
         return self.config.model_dump(mode="json")
@@ -107,11 +114,14 @@ class Recipe:
         return method, load_or_fit(method, key, lambda: self.fit(method, index, dataset))
 
     def fit(self, method: object, index: Index | None, dataset: Dataset) -> Manifest:
-        seconds = 0.0
+        seconds, before = 0.0, self.llm.usage.snapshot() if self.llm else Usage()
         if isinstance(method, Learner):
             training, start = dataset.training(), time.perf_counter()
             method.fit(training)
             seconds = time.perf_counter() - start
+        notes = tuple(getattr(method, "notes", ()))
+        if self.llm and self.learns:
+            notes += (f"Trained with {self.llm.name}: {self.llm.usage.since(before)}.",)
         encoder = self._used_encoder(index)
         return Manifest(
             method=self.name,
@@ -121,7 +131,7 @@ class Recipe:
             dataset=dataset.name,
             fingerprints=dataset.fingerprints,
             items=items_digest(dataset.catalog),
-            notes=tuple(getattr(method, "notes", ())),
+            notes=notes,
             seconds=round(seconds, 3),
         )
 

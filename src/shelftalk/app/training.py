@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from shelftalk.app.language_models import resumable
 from shelftalk.app.models.folder import check_destination, save_model
 from shelftalk.app.models.manifest import Manifest
 from shelftalk.app.recipe import MethodSource, Recipe
@@ -46,7 +47,7 @@ def prepare(
     dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
     if recipe.saved:
         recipe.saved.check_catalog(dataset.catalog)
-    ready, manifest = recipe.ready(_index(recipe, dataset, encoder), dataset)
+    ready, manifest = recipe.ready(index_for(recipe, dataset, encoder), dataset)
     if manifest is None:
         return Prepared(recipe.name, ready, 0.0, recipe.options, tuple(getattr(ready, "notes", ())))
     notes = manifest.notes
@@ -79,9 +80,10 @@ def train(
         tempfile.TemporaryFile(dir=folder.resolve().parent).close()
     except OSError as error:
         raise _unwritable(folder, error) from None
-    index = _index(recipe, dataset, encoder)
+    index = index_for(recipe, dataset, encoder)
     built = recipe.build(index)
-    manifest = recipe.fit(built, index, dataset)
+    with resumable():
+        manifest = recipe.fit(built, index, dataset)
     try:
         save_model(folder, manifest, built, dataset.catalog)
     except OSError as error:
@@ -89,7 +91,7 @@ def train(
     return manifest
 
 
-def _index(recipe: Recipe, dataset: Dataset, encoder: str | Encoder | None) -> Index | None:
+def index_for(recipe: Recipe, dataset: Dataset, encoder: str | Encoder | None) -> Index | None:
     if not needs_index(recipe.method):
         return None
     encoder = recipe.encoder(encoder) if needs_encoder(recipe.method) else None

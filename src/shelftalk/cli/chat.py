@@ -43,14 +43,8 @@ def chat(
     from shelftalk.retrieval import DEFAULT_ENCODER
 
     config = options.parse_assignments(assignments or ())
-    chosen = llm_options.settings(
-        model,
-        FOR_CHAT,
-        llm_assignments,
-        base_url=base_url,
-        max_calls=max_calls,
-        max_tokens=max_tokens,
-    )
+    limits = {"max_calls": max_calls, "max_tokens": max_tokens}
+    chosen = llm_options.settings(model, FOR_CHAT, llm_assignments, base_url=base_url, **limits)
     llm = connect(chosen) if chosen else None
     # Standard output is for replies, whatever an outside method prints.
     with redirect_stdout(sys.stderr):

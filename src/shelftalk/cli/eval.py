@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from shelftalk.cli import options
+from shelftalk.cli import llm_options, options
 from shelftalk.cli.output import complain
 
 
@@ -66,6 +66,12 @@ def evaluate(
         Path | None,
         typer.Option(metavar="RUN", help="Keep the run in this folder, resume it, or add to it."),
     ] = None,
+    model: llm_options.Model = None,
+    base_url: llm_options.BaseUrl = None,
+    llm_assignments: llm_options.Assignments = None,
+    max_calls: llm_options.MaxCalls = None,
+    max_tokens: llm_options.MaxTokens = None,
+    dry_run: llm_options.DryRun = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
 ) -> None:
     """Score methods on the recommendations in recorded dialogues.
@@ -75,30 +81,37 @@ def evaluate(
       shelftalk eval redial --method naive --keep-repeats
       shelftalk eval redial --method popularity --method ease --out runs/first
       shelftalk eval redial --method mine.jsonl --hide-mentioned --json
+      shelftalk eval redial --method zero-shot --llm gpt-4o-mini --dry-run
     """
     # A data set is very many objects that stay, and frequent collections keep rescanning them.
     gc.set_threshold(100_000)
 
     from dataclasses import asdict
 
+    from shelftalk.app.dry_runs import estimate_replay
     from shelftalk.app.evaluating import replay
+    from shelftalk.app.language_models import FOR_RUNS
     from shelftalk.cli.tables import Scoreboard
     from shelftalk.evaluation.replay.rules import Rules
     from shelftalk.evaluation.replay.scoring import METRICS, RECALLS
+    from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
     seeds = list(dict.fromkeys(seeds or [0]))
     sample_seed = seeds[0] if limit else None
     rules = Rules(split, keep_repeats, hide_mentioned, per_target, compatible, limit, sample_seed)
     config = options.parse_assignments(assignments or ())
+    limits = {"max_calls": max_calls, "max_tokens": max_tokens}
+    chosen = llm_options.settings(model, FOR_RUNS, llm_assignments, base_url=base_url, **limits)
+    encoder = encoder or DEFAULT_ENCODER
+    if dry_run:
+        llm_options.require_model(chosen)
+        estimates = estimate_replay(dataset, methods, rules, seeds, config, encoder)
+        llm_options.print_estimates(estimates, as_json)
+        return
+    llm = connect(chosen) if chosen else None
     outcome = replay(
-        dataset,
-        methods,
-        rules,
-        seeds=seeds,
-        config=config,
-        encoder=encoder or DEFAULT_ENCODER,
-        out=out,
+        dataset, methods, rules, seeds=seeds, config=config, encoder=encoder, out=out, llm=llm
     )
     for note in outcome.notes:
         complain("note", note)

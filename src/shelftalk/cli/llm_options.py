@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from shelftalk.cli.output import printable
 from shelftalk.errors import ShelftalkError
 
 if TYPE_CHECKING:
     from shelftalk.llm import LLMSettings
+    from shelftalk.llm.rehearsal import Estimate
 
 Model = Annotated[
     str | None,
@@ -55,6 +58,23 @@ def settings(
 
     given = {name: value for name, value in flags.items() if value is not None}
     return llm_settings(model, defaults, dict(map(_assignment, assignments or ())) | given)
+
+
+def require_model(chosen: "LLMSettings | None") -> None:
+    if chosen is None:
+        raise ShelftalkError("--dry-run estimates the use of a model. Name one with --llm.")
+
+
+def print_estimates(estimates: Mapping[str, "Estimate"], as_json: bool = False) -> None:
+    if as_json:
+        rows = [{"method": name, **asdict(one)} for name, one in estimates.items()]
+        print(json.dumps(rows, indent=2))
+        return
+    for name, one in estimates.items():
+        print(
+            f"{printable(name)}: about {one.calls:,} calls, {one.tokens_in:,} tokens in, "
+            f"and at most {one.most_tokens_out:,} out, not counting reasoning."
+        )
 
 
 def _assignment(text: str) -> tuple[str, object]:

@@ -33,7 +33,8 @@ EncoderOption = Annotated[
     typer.Option(
         "--encoder",
         metavar="NAME",
-        help="The sentence encoder, all-MiniLM-L6-v2 by default; 'none' for words and facets only.",
+        help="The sentence encoder, all-MiniLM-L6-v2 by default; 'none' for words and facets only; "
+        "api:MODEL@URL for one on a server.",
     ),
 ]
 SettingsOption = Annotated[

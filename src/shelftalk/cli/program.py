@@ -12,6 +12,7 @@ import typer
 from shelftalk import __version__
 from shelftalk.cli.chat import chat
 from shelftalk.cli.data import data
+from shelftalk.cli.doctor import doctor
 from shelftalk.cli.eval import evaluate
 from shelftalk.cli.index import index
 from shelftalk.cli.inspect import inspect
@@ -36,6 +37,7 @@ app.command()(train)
 app.command()(data)
 app.command("eval")(evaluate)
 app.command()(report)
+app.command()(doctor)
 
 
 @app.callback(invoke_without_command=True)

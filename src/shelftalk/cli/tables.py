@@ -32,7 +32,9 @@ class Scoreboard:
     def as_text(self, conditions: str) -> str:
         """Each table carries the conditions, so that none is copied without them."""
         tables = (self._overview(), self._details())
-        return "\n\n".join("\n".join(map(printable, [conditions, *table])) for table in tables)
+        blocks = [[conditions, *table] for table in tables]
+        blocks.append([f"{one.name}: {one.usage}" for one in self.methods if one.usage])
+        return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
 
     @cached_property
     def _baseline(self) -> MethodRun:
@@ -63,6 +65,7 @@ class Scoreboard:
                 if name == method.name
             },
             "notes": list(method.notes),
+            **({"usage": method.usage.as_record()} if method.usage else {}),
         }
 
     def _overview(self) -> list[str]:

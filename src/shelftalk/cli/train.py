@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from shelftalk.cli import options
+from shelftalk.cli import llm_options, options
 from shelftalk.cli.output import printable
 
 
@@ -24,6 +24,12 @@ def train(
     ] = 0,
     encoder: options.EncoderOption = None,
     assignments: options.SetOption = None,
+    model: llm_options.Model = None,
+    base_url: llm_options.BaseUrl = None,
+    llm_assignments: llm_options.Assignments = None,
+    max_calls: llm_options.MaxCalls = None,
+    max_tokens: llm_options.MaxTokens = None,
+    dry_run: llm_options.DryRun = False,
 ) -> None:
     """Train a method on dialogues, and save it with its catalogue.
 
@@ -33,12 +39,23 @@ def train(
       shelftalk chat --method models/ease
     """
     from shelftalk import app
+    from shelftalk.app.dry_runs import estimate_training
+    from shelftalk.app.language_models import FOR_RUNS
+    from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
     config = options.parse_assignments(assignments or ())
-    with redirect_stdout(sys.stderr):
-        model = app.train(
-            method, dataset, out, config=config, seed=seed, encoder=encoder or DEFAULT_ENCODER
+    limits = {"max_calls": max_calls, "max_tokens": max_tokens}
+    chosen = llm_options.settings(model, FOR_RUNS, llm_assignments, base_url=base_url, **limits)
+    encoder = encoder or DEFAULT_ENCODER
+    if dry_run:
+        llm_options.require_model(chosen)
+        llm_options.print_estimates(
+            {method: estimate_training(method, dataset, config, seed, encoder)}
         )
-    summary = f"Trained {method} on {model.dataset} in {model.seconds:,.1f} s. Saved in {out}."
-    print(*map(printable, (summary, *model.notes)), sep="\n")
+        return
+    llm = connect(chosen) if chosen else None
+    with redirect_stdout(sys.stderr):
+        saved = app.train(method, dataset, out, config=config, seed=seed, encoder=encoder, llm=llm)
+    summary = f"Trained {method} on {saved.dataset} in {saved.seconds:,.1f} s. Saved in {out}."
+    print(*map(printable, (summary, *saved.notes)), sep="\n")

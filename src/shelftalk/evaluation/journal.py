@@ -8,9 +8,10 @@ import json
 import os
 import platform
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from shelftalk.evaluation.runs import (
     read_record,
     read_results,
 )
+from shelftalk.llm import Usage
 
 _LOCK = ".lock"
 _DRAFT = ".draft"
@@ -95,8 +97,29 @@ class Journal:
         self._record["seconds"]["inference"] += seconds / len(self._record["seeds"])
         self._commit()
 
+    @contextmanager
+    def metering(self, usage: Usage | None) -> Iterator[None]:
+        """Add the model calls that are made inside to the record, even if the work is cut short."""
+        if usage is None:
+            yield
+            return
+        before = usage.snapshot()
+        try:
+            yield
+        except BaseException:
+            # The work will be redone, and its failures counted then.
+            self._spend(replace(usage.since(before), failures=Counter()))
+            raise
+        self._spend(usage.since(before))
+
     def finish(self, summary: Mapping[str, float]) -> None:
         self._record |= {"summary": dict(summary), "complete": True}
+        self._commit()
+
+    def _spend(self, usage: Usage) -> None:
+        if "usage" in self._record:
+            usage += Usage.from_record(self._record["usage"])
+        self._record["usage"] = usage.as_record()
         self._commit()
 
     def _commit(self) -> None:
@@ -191,9 +214,11 @@ def _earlier_record(folder: Path, entry: Entry) -> dict[str, Any] | None:
     if not (folder / METHOD_FILE).exists():
         return None
     record = read_record(folder / METHOD_FILE)
+    change = _change(record, entry.as_record())
     if not record.get("sizes"):
-        return None
-    if change := _change(record, entry.as_record()):
+        # Model calls that were paid for before the first batch ended stay on the record.
+        return record if "usage" in record and not change else None
+    if change:
         raise ShelftalkError(
             f"{folder.parent} already holds results of {entry.name}, but {change}. "
             f"Give another folder to --out, or delete {folder}."

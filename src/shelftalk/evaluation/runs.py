@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from shelftalk.errors import ShelftalkError, warn
+from shelftalk.llm import Usage
 
 FORMAT = 1
 RUN_FILE = "run.json"
@@ -47,6 +48,8 @@ class MethodRun:
     results: Sequence[Result] = ()
     summary: Mapping[str, float] = field(default_factory=dict)
     """Metrics of the whole run that are not a mean of results, such as coverage."""
+    usage: Usage | None = None
+    """What it asked of a language model, over all seeds and attempts."""
 
     @property
     def seeds(self) -> list[int]:
@@ -88,7 +91,8 @@ def read_method(folder: Path) -> MethodRun:
     with reading(folder / METHOD_FILE):
         name, config, seconds = record["name"], dict(record["config"]), dict(record["seconds"])
         notes, summary = tuple(record["notes"]), dict(record.get("summary", {}))
-    return MethodRun(name, config, seconds, notes, results, summary)
+        usage = Usage.from_record(record["usage"]) if "usage" in record else None
+    return MethodRun(name, config, seconds, notes, results, summary, usage)
 
 
 def read_results(path: Path) -> tuple[Result, ...]:

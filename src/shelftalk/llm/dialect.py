@@ -66,7 +66,8 @@ class Dialect:
         if complaint.too_long or complaint.blocked or complaint.status == 429:
             return None
         if "max_tokens" in request and not self.renames_limit and complaint.names("max_tokens"):
-            return replace(self, renames_limit=True)
+            # The new name came with reasoning models, and its limit covers their reasoning.
+            return replace(self, renames_limit=True, reasons=True)
         optional = request.keys() - {"model", "messages", "response_format", self.limit_field}
         if named := set(filter(complaint.names, optional)):
             return replace(self, dropped=self.dropped | named)

@@ -23,7 +23,7 @@ _SMALLEST_CONTEXT = 200
 class Exchange:
     def __init__(self, settings: LLMSettings, usage: Usage) -> None:
         self.server = Server(settings, usage)
-        self.dialect = Dialect()
+        self.dialect = Dialect(reasons="reasoning_tokens" in settings.model_fields_set)
         self._settings = settings
         self._usage = usage
         self._failures_in_a_row = 0
@@ -40,7 +40,7 @@ class Exchange:
         completion.content, completion.reasoning = map(
             scrub, (completion.content, completion.reasoning)
         )
-        self._learn(replace(dialect, reasons=completion.reasoned))
+        self._learn(replace(dialect, reasons=dialect.reasons or completion.reasoned))
         self._count(" ".join(turn["content"] for turn in dialect.messages(question)), completion)
         return completion
 

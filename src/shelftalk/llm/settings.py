@@ -11,19 +11,19 @@ class LLMSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     model: str = Field(min_length=1)
-    base_url: str | None = Field(None, repr=False, exclude=True)
+    base_url: str | None = Field(default=None, repr=False, exclude=True)
     """It may hold a password, so it is never shown or saved."""
-    timeout: float = Field(120.0, gt=0, le=86_400)
-    retries: int = Field(3, ge=0, le=20)
-    max_wait: float = Field(120.0, ge=0, le=86_400)
+    timeout: float = Field(default=120.0, gt=0, le=86_400)
+    retries: int = Field(default=3, ge=0, le=20)
+    max_wait: float = Field(default=120.0, ge=0, le=86_400)
     """The most seconds that one call may spend waiting between its tries."""
-    concurrency: int = Field(8, ge=1, le=256)
+    concurrency: int = Field(default=8, ge=1, le=256)
     cache: bool = False
-    max_calls: int | None = Field(None, ge=0)
-    max_tokens: int | None = Field(None, ge=0)
+    max_calls: int | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=0)
     """A budget for all calls together, in and out."""
-    reasoning_tokens: int = Field(4096, ge=0)
-    """Added to each reply's limit once the model is seen to reason."""
+    reasoning_tokens: int = Field(default=4096, ge=0)
+    """Added to each reply's limit once the model is seen to reason, or from the start if given."""
     strict: bool = False
     """Stop if the server refuses the temperature, where an experiment depends on it."""
     extra: dict[str, JsonValue] = {}

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -50,6 +51,15 @@ class Usage:
         now = self.snapshot()
         counts = {name: getattr(now, name) - getattr(earlier, name) for name in _COUNTS}
         return Usage(**counts, failures=now.failures - earlier.failures)
+
+    def __add__(self, other: "Usage") -> "Usage":
+        counts = {name: getattr(self, name) + getattr(other, name) for name in _COUNTS}
+        return Usage(**counts, failures=self.failures + other.failures)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Usage":
+        counts = {name: int(record[name]) for name in _COUNTS}
+        return cls(**counts, failures=Counter(record["failures"]))
 
     def as_record(self) -> dict[str, Any]:
         now = self.snapshot()

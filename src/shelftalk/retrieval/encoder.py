@@ -88,12 +88,17 @@ class OnnxEncoder:
 
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
-    """Open an encoder by its name on the Hugging Face Hub, or from a folder. "none" gives None.
+    """Open an encoder by its name on the Hugging Face Hub, from a folder, or on a server.
 
-    The default is optional: if it cannot be had, there is a warning and the result is None.
+    "none" gives None. The default is optional: if it cannot be had, there is a warning and
+    the result is None.
     """
     if name.casefold() == "none":
         return None
+    if is_remote(name):
+        from shelftalk.retrieval.remote import RemoteEncoder
+
+        return RemoteEncoder(name)
     try:
         return _open(name)
     except ShelftalkError as error:
@@ -108,6 +113,10 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
             f"with a network connection, or give --encoder {folder}."
         )
         return None
+
+
+def is_remote(name: str) -> bool:
+    return name.startswith("api:")
 
 
 def _open(name: str) -> OnnxEncoder:

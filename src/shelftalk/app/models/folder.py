@@ -23,6 +23,7 @@ from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Learner
 from shelftalk.errors import ShelftalkError
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, load_encoder
+from shelftalk.retrieval.encoder import is_remote
 from shelftalk.storage import digest
 
 _LEARNT, _CATALOG = "learnt", "catalog"
@@ -62,7 +63,10 @@ class SavedModel:
         note = self.manifest.encoder
         if note is None:
             return None
-        if asked == DEFAULT_ENCODER:
+        if asked == DEFAULT_ENCODER and is_remote(note.name):
+            # A folder may come from anyone, so it cannot choose where text and keys are sent.
+            asked = None
+        elif asked == DEFAULT_ENCODER:
             # The name of an encoder in a folder ends in @ and a version.
             asked = note.name.rpartition("@")[0] or note.name
         encoder = load_encoder(asked) if isinstance(asked, str) else asked

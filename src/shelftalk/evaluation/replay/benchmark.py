@@ -17,9 +17,12 @@ from shelftalk.evaluation.replay.rules import DEPTH, Rules
 from shelftalk.evaluation.replay.scoring import SHOWN, Rankings, Scorer
 from shelftalk.evaluation.replay.sources import Source, Stored
 from shelftalk.evaluation.runs import MethodRun, Result, read_method
+from shelftalk.llm import Usage
 from shelftalk.progress import progress
 
 _DIALOGUES_A_BATCH = 128
+_DIALOGUES_A_BATCH_WITH_LLM = 16
+"""Each takes seconds, and an unfinished batch is redone."""
 
 Opener = Callable[[int], tuple[Source, float, Sequence[str]]]
 """From a seed to a source, the seconds of its training, and notes on it."""
@@ -44,16 +47,23 @@ class Benchmark:
         turns = {one.id: [at.turn for at in instances_of(one)] for one in self._recordings}
         return Stored(read_predictions(path, turns, self.known, self._instances))
 
-    def score(self, run: Path, entry: Entry, open_source: Opener) -> MethodRun:
+    def score(
+        self, run: Path, entry: Entry, open_source: Opener, usage: Usage | None = None
+    ) -> MethodRun:
         """Do what the run still lacks for this entry. A finished seed's source is never opened."""
         with open_journal(run, entry) as journal:
             if not journal.complete:
                 files = _prediction_files(entry.seeds)
                 for seed, file in files.items():
-                    self._score_seed(journal, entry.name, seed, file, open_source)
+                    self._score_seed(journal, entry.name, seed, file, open_source, usage)
                 coverage = fmean(self._coverage(journal.folder / file) for file in files.values())
                 journal.finish({"coverage": coverage})
             return read_method(journal.folder)
+
+    def sample(self, size: int) -> tuple[list[Case], float]:
+        """Dialogues from all over the run, and how many times as many instances the run has."""
+        cases = self._cases[:: -(-len(self._cases) // size)]
+        return cases, sum(map(len, self._cases)) / sum(map(len, cases))
 
     def popularity(self) -> MethodRun:
         """What the items most mentioned in training would score. It needs no catalogue."""
@@ -71,27 +81,36 @@ class Benchmark:
         return Scorer(self._cases, self.rules, self._mentions)
 
     def _score_seed(
-        self, journal: Journal, name: str, seed: int, file: str, open_source: Opener
+        self,
+        journal: Journal,
+        name: str,
+        seed: int,
+        file: str,
+        open_source: Opener,
+        usage: Usage | None,
     ) -> None:
-        if not (batches := self._batches_left(journal, seed)):
+        size = _DIALOGUES_A_BATCH if usage is None else _DIALOGUES_A_BATCH_WITH_LLM
+        if not (batches := self._batches_left(journal, seed, size)):
             return
-        source, training_seconds, notes = open_source(seed)
+        with journal.metering(usage):
+            source, training_seconds, notes = open_source(seed)
         both = source.covers(self._cases)
         partial = "Its file lacks the turns that only repeat items, so it has no figures with them."
         journal.prepared(seed, training_seconds, notes if both else [*notes, partial])
         with progress(f"Scoring {name}", sum(map(len, batches))) as advance:
             for batch in batches:
-                answers, seconds = source.rank(batch)
+                with journal.metering(usage):
+                    answers, seconds = source.rank(batch)
                 rankings = self._shown(batch, answers)
                 lines = [prediction(one, rankings[one.key]) for one in scored(batch, self.rules)]
                 journal.append(self._results(batch, rankings, seed, both), seconds, {file: lines})
                 advance(len(batch))
 
-    def _batches_left(self, journal: Journal, seed: int) -> list[Sequence[Case]]:
+    def _batches_left(self, journal: Journal, seed: int, size: int) -> list[Sequence[Case]]:
         """Batches are always cut at the same places, since their makeup can sway a last digit."""
         done = journal.done()
-        starts = range(0, len(self._cases), _DIALOGUES_A_BATCH)
-        batches = (self._cases[start : start + _DIALOGUES_A_BATCH] for start in starts)
+        starts = range(0, len(self._cases), size)
+        batches = (self._cases[start : start + size] for start in starts)
         return [
             batch
             for batch in batches

@@ -16,6 +16,8 @@ def provenance(cohort: Cohort, conditions: str) -> Iterator[Table]:
         yield Table("Timings and seeds", conditions, columns, timings, cohort.notes)
         configs = tuple(map(_configuration, cohort.methods))
         yield Table("Configuration", conditions, ("Method", "Config"), configs, cohort.notes)
+    if spent := [Row(one.name, (str(one.usage),)) for one in cohort.methods if one.usage]:
+        yield Table("Language model", conditions, ("Method", "Use"), tuple(spent), cohort.notes)
     rows = [
         *_rows("Settings", cohort.first.settings),
         *_rows("Data fingerprints", cohort.first.fingerprints),

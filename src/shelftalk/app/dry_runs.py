@@ -1,0 +1,82 @@
+"""What a run would ask of a language model, found without asking one."""
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from shelftalk.app.entrants import is_predictions, name_sources, route_options
+from shelftalk.app.language_models import require_llm_user
+from shelftalk.app.recipe import Recipe
+from shelftalk.app.training import index_for
+from shelftalk.datasets import Dataset, load_dataset
+from shelftalk.dialogue import Ranker, Recommender
+from shelftalk.errors import ShelftalkError
+from shelftalk.evaluation.replay.benchmark import Benchmark
+from shelftalk.evaluation.replay.rules import Rules
+from shelftalk.evaluation.replay.sources import Asked
+from shelftalk.llm.rehearsal import Estimate, Rehearsal
+from shelftalk.methods.registry import takes_llm
+from shelftalk.retrieval.encoder import is_remote
+
+_SAMPLED_DIALOGUES = 12
+
+
+def estimate_replay(
+    dataset: str,
+    methods: Sequence[str],
+    rules: Rules,
+    seeds: Sequence[int],
+    config: Mapping[str, object],
+    encoder: str,
+) -> dict[str, Estimate]:
+    """By method, for a run from its start with an empty cache."""
+    sources = name_sources(methods)
+    options = route_options(config, list(sources))
+    require_llm_user(methods)
+    recipes = {
+        name: Recipe.of(source, seeds[0]).with_options(options[name])
+        for name, source in sources.items()
+        if not is_predictions(source)
+    }
+    benchmark = Benchmark(load_dataset(dataset), rules)
+    return {
+        name: _replayed(recipes[name], benchmark, len(seeds), encoder)
+        if name in recipes and takes_llm(recipes[name].method)
+        else Estimate()
+        for name in sources
+    }
+
+
+def estimate_training(
+    method: str, dataset: str, config: Mapping[str, object], seed: int, encoder: str
+) -> Estimate:
+    llm = Rehearsal()
+    _rehearsed(
+        Recipe.of(method, seed).with_options(config).with_llm(llm), load_dataset(dataset), encoder
+    )
+    return llm.estimate()
+
+
+def _replayed(recipe: Recipe, benchmark: Benchmark, seeds: int, encoder: str) -> Estimate:
+    recipe.require_ranker()
+    llm = Rehearsal()
+    ranker = cast(Ranker, _rehearsed(recipe.with_llm(llm), benchmark.dataset, encoder))
+    training = llm.usage.snapshot()
+    cases, scale = benchmark.sample(_SAMPLED_DIALOGUES)
+    Asked(recipe.name, ranker, benchmark.known, benchmark.rules.hide_mentioned).rank(cases)
+    return llm.estimate(training, scale).times(1 if recipe.saved else seeds)
+
+
+def _rehearsed(recipe: Recipe, dataset: Dataset, encoder: str) -> Recommender | Ranker:
+    """What is learnt from a stand-in must never reach the cache of models."""
+    if is_remote(encoder):
+        raise ShelftalkError(
+            "A dry run contacts no server, and this encoder is on one. Leave out --encoder."
+        )
+    index = index_for(recipe, dataset, encoder)
+    method = recipe.build(index)
+    if recipe.saved:
+        recipe.saved.check_catalog(dataset.catalog)
+        recipe.saved.restore(method)
+    else:
+        recipe.fit(method, index, dataset)
+    return method
