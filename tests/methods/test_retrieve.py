@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shelftalk.catalog import read_catalog
-from shelftalk.errors import ShelftalkError
 from shelftalk.methods.dreams.retrieve import RetrievalConfig, retrieve
 from shelftalk.preferences import Order, Preferences, Topic, Value, Want
 from shelftalk.retrieval import Index
@@ -39,13 +38,13 @@ def index(request, catalog):
     return Index(catalog, encoder)
 
 
-def run(index, *wishes, liked=(), disliked=(), k=20, prior=None, **config):
+def run(index, *wishes, liked=(), disliked=(), k=20, **config):
     refs = {SHOP[row][0]: index.catalog.ref(row) for row in range(len(SHOP))}
     prefs = Preferences(
         wishes, liked=tuple(map(refs.get, liked)), rejected=tuple(map(refs.get, disliked))
     )
     allowed = index.matching(prefs) & index.unmarked(prefs)
-    return retrieve(index, prefs, allowed, k, RetrievalConfig(**config), prior)
+    return retrieve(index, prefs, allowed, k, RetrievalConfig(**config))
 
 
 def titles(index, *wishes, **options):
@@ -114,14 +113,6 @@ def test_an_order_is_exact_with_missing_numbers_last(index, descending):
 def test_an_order_keeps_to_the_topic(index):
     found = titles(index, Topic("waterproof"), Order("price", True), k=2)
     assert found == ["Storm Shell", "Ridge Boot"]
-
-
-def test_an_outside_ranker_replaces_popularity(index):
-    prior = -np.arange(len(SHOP), dtype=float)
-    prior[0] = np.nan
-    assert run(index, prior=prior, k=3).rows.tolist() == [1, 2, 3]
-    with pytest.raises(ShelftalkError, match="3 scores"):
-        run(index, prior=prior[:3])
 
 
 def test_the_best_refinement_wins_unless_refining_is_off(index):

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Mask, Rows
-from shelftalk.errors import ShelftalkError
 from shelftalk.preferences import Preferences, Topic, Want
 from shelftalk.retrieval.index import Index
 from shelftalk.retrieval.likeness import fit, likeness
-from shelftalk.retrieval.ranking import Scores, by_rank
+from shelftalk.retrieval.ranking import Scores
 from shelftalk.retrieval.shortlist import shortlist
 from shelftalk.retrieval.topics import TopicMatch, match_topic
 
@@ -51,29 +48,17 @@ class Evidence:
         return np.asarray(self.topics_met == len(self.topics))
 
 
-def gather(
-    index: Index, prefs: Preferences, allowed: Mask, prior_scores: NDArray[np.floating[Any]] | None
-) -> Evidence:
-    """`prior_scores`, one per catalogue row, replace popularity."""
-    if prior_scores is not None and len(prior_scores) != len(index.catalog):
-        raise ShelftalkError(
-            f"The ranker gave {len(prior_scores):,} scores for {len(index.catalog):,} items. "
-            "Use a ranker that was made for this catalogue."
-        )
+def gather(index: Index, prefs: Preferences, allowed: Mask) -> Evidence:
     wants, topics = prefs.of(Want), [topic.text for topic in prefs.of(Topic)[-_NEWEST_TOPICS:]]
     seeds = index.rows_of(prefs.liked[-_NEWEST_LIKED:])
-    prior = index.renown
-    if prior_scores is not None:
-        prior = np.zeros_like(prior)
-        prior[allowed] = by_rank(prior_scores[allowed])
-    rows = shortlist(index, allowed, prior, topics, seeds, prefs)
+    rows = shortlist(index, allowed, index.renown, topics, seeds, prefs)
     fits = sum((fit(index, want, rows) for want in wants), np.zeros(len(rows), np.float32))
     alike = likeness(index, seeds + index.rows_of(prefs.rejected[-_NEWEST_REJECTED:]), rows)
     return Evidence(
         index,
         rows,
         works=index.catalog.works[rows],
-        prior=prior[rows],
+        prior=index.renown[rows],
         fit=fits / np.float32(max(len(wants), 1)),
         topics=tuple(match_topic(index, topic, rows) for topic in topics),
         seeds=seeds,

@@ -31,13 +31,6 @@ def renown(catalog: Catalog) -> Scores:
     return _share_below(counts if rating is None else rating.values)
 
 
-def by_rank(scores: NDArray[np.floating[Any]]) -> Scores:
-    """Any scores as 1 for the best, falling with the logarithm of the rank. NaN is last."""
-    negated = -np.where(np.isnan(scores), -np.inf, scores)
-    ahead = np.sort(negated).searchsorted(negated)
-    return np.asarray(1 - np.log1p(ahead) / np.log(len(scores) + 1), np.float32)
-
-
 def best(scores: NDArray[np.floating[Any]], works: Rows, k: int) -> Rows:
     """The places of the `k` highest scores, one to a work. The earlier place wins a tie."""
     reach = 2 * k

@@ -5,7 +5,6 @@ trying one more costs a sum and not a model call.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +31,7 @@ class RetrievalConfig(BaseModel):
     refinements: int = Field(default=6, ge=1)
     """The most refinements to try: the paper's n(Ex). With 1, EXNode is off."""
     popularity: float = Field(default=0.5, ge=0, le=2)
-    """The weight of popularity or an outside ranker's scores, where a topic's is 1."""
+    """The weight of popularity, where a topic's is 1."""
     liked: float = Field(default=1.3, ge=0, le=2)
     """The weight of likeness to liked items."""
     rejected: float = Field(default=0.1, ge=0, le=2)
@@ -63,17 +62,12 @@ class _Refinement:
 
 
 def retrieve(
-    index: Index,
-    prefs: Preferences,
-    allowed: Mask,
-    k: int,
-    config: RetrievalConfig,
-    prior_scores: NDArray[np.floating[Any]] | None = None,
+    index: Index, prefs: Preferences, allowed: Mask, k: int, config: RetrievalConfig
 ) -> Retrieval:
-    """The best `k` of the allowed rows. `prior_scores`, one per row, take popularity's place."""
+    """The best `k` of the allowed rows."""
     if k < 1 or not allowed.any():
         return Retrieval(np.empty(0, np.int64), np.empty(0, np.float32), (), np.empty(0, np.bool_))
-    evidence = gather(index, prefs, allowed, prior_scores)
+    evidence = gather(index, prefs, allowed)
     for order in prefs.of(Order):
         if order.column in index.catalog.numbers:
             figures = index.filter.figures(order.column, prefs.wishes, highest=order.descending)
