@@ -1,8 +1,10 @@
 """What a user's turn means, whoever worked it out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from shelftalk.language.context import Context
 from shelftalk.preferences import Event, Order, Wish
 
 
@@ -68,3 +70,6 @@ class Meaning:
     """The labels of attributes that were spoken of and that no column holds."""
     truncated: bool = False
     """The message was too long to read whole."""
+
+
+Read = Callable[[str, Context], Meaning]

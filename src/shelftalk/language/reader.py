@@ -29,13 +29,13 @@ class LocalReader:
     def __init__(self, index: Index) -> None:
         names = NameIndex(index.catalog)
         self.lexicon = Lexicon(index.catalog, names)
-        self._knowledge = Knowledge(index, names, self.lexicon, English())
+        self.knowledge = Knowledge(index, names, self.lexicon, English())
         self._classifier = IntentClassifier(index.encoder)
 
     def read(self, text: str, context: Context) -> Meaning:
-        message = Message(text[:LONGEST_MESSAGE], self._knowledge, context)
+        message = Message(text[:LONGEST_MESSAGE], self.knowledge, context)
         clauses = self.clauses(message)
-        if _is_foreign(message, clauses):
+        if is_foreign(message, clauses):
             return Meaning(Intent.FOREIGN)
         meaning = interpret(message, clauses)
         return replace(meaning, truncated=len(text) > LONGEST_MESSAGE)
@@ -49,7 +49,7 @@ class LocalReader:
         return clauses
 
 
-def _is_foreign(message: Message, clauses: list[Clause]) -> bool:
+def is_foreign(message: Message, clauses: list[Clause]) -> bool:
     """Whether most words are neither English nor part of a name or a number."""
     found = [span for clause in clauses for span in clause.of(Titles, Values, Limit)]
     covered = {at for span in found for at in range(span.start, span.end)}
@@ -58,13 +58,13 @@ def _is_foreign(message: Message, clauses: list[Clause]) -> bool:
         for at, token in enumerate(message.tokens)
         if at not in covered and token.word[0].isalpha() and not token.capital
     ]
-    plain = sum(_is_plain_english(token, message) for token in rest)
+    plain = sum(is_plain_english(token, message) for token in rest)
     if any(ord(token.word[0]) > _LAST_LATIN for token in rest):
         return not plain and not found
     return len(rest) >= 3 and plain <= 0.4 * len(rest)
 
 
-def _is_plain_english(token: Token, message: Message) -> bool:
+def is_plain_english(token: Token, message: Message) -> bool:
     """Short foreign words are often rare English ones, or one slip away from common ones."""
     listed = token.word in message.lexicon.vocabulary
     if token.unknown:

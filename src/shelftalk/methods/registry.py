@@ -16,6 +16,9 @@ ENTRY_POINT_GROUP = "shelftalk.methods"
 
 _BUILT_IN = {
     "dreams": "shelftalk.methods.dreams.recommender:Dreams",
+    "dreams-paper": "shelftalk.methods.dreams_paper.recommender:DreamsPaper",
+    "dreams-ea": "shelftalk.methods.dreams_ea.recommender:DreamsEa",
+    "zero-shot": "shelftalk.methods.zero_shot.recommender:ZeroShot",
     "naive": "shelftalk.methods.baselines.naive:Naive",
     "random": "shelftalk.methods.baselines.chance:Random",
     "popularity": "shelftalk.methods.baselines.popularity:Popularity",

@@ -1,7 +1,10 @@
 """The options of `dreams`."""
 
+from typing import Self
+
 from pydantic import BaseModel, ConfigDict, Field
 
+from shelftalk.methods.dreams.ablations import Ablation
 from shelftalk.methods.dreams.retrieve import RetrievalConfig
 from shelftalk.methods.dreams.search import SearchConfig
 
@@ -15,3 +18,14 @@ class DreamsConfig(BaseModel):
     """How many items a list has, unless the user asks for another number."""
     search: SearchConfig = SearchConfig()
     retrieval: RetrievalConfig = RetrievalConfig()
+    ablation: Ablation = Ablation.NONE
+    """A part to leave out, as in the paper's ablations. It overrides the settings above."""
+
+    def ablated(self) -> Self:
+        """The settings in force once the ablation has taken its nodes away."""
+        search, retrieval = self.search, self.retrieval
+        if not self.ablation.searches_actions:
+            search = search.model_copy(update={"rollouts": 0})
+        if not self.ablation.refines_queries:
+            retrieval = retrieval.model_copy(update={"refinements": 1})
+        return self.model_copy(update={"search": search, "retrieval": retrieval})

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from shelftalk.dialogue import Action, Dialogue, Turn
 from shelftalk.language.context import Context
-from shelftalk.language.meaning import Intent, Meaning
-from shelftalk.language.reader import LocalReader
-from shelftalk.preferences import Event, ItemRef, Mark, NoPreference
+from shelftalk.language.meaning import Intent, Meaning, Read
+from shelftalk.language.reader import LONGEST_MESSAGE
+from shelftalk.preferences import Event, ItemRef, Mark, NoPreference, Topic
 from shelftalk.retrieval import Index
 
 Turns = tuple[Turn, ...]
@@ -21,8 +21,9 @@ class _Prefix:
 
 
 class Historian:
-    def __init__(self, index: Index, reader: LocalReader) -> None:
-        self._index, self._catalog, self._reader = index, index.catalog, reader
+    def __init__(self, index: Index, read: Read, structured: bool = True) -> None:
+        self._index, self._catalog = index, index.catalog
+        self._read_text, self._structured = read, structured
 
     def with_states(self, dialogues: Sequence[Dialogue]) -> Iterator[Turns]:
         """Turns are read only where no state was cached, and a shared beginning is read once."""
@@ -39,14 +40,15 @@ class Historian:
 
     def understand(self, turn: Turn, context: Context) -> Meaning:
         meaning = self._read(turn, context)
-        return replace(meaning, events=(*meaning.events, *self._likes(turn, meaning.events)))
+        meaning = replace(meaning, events=(*meaning.events, *self._likes(turn, meaning.events)))
+        return meaning if self._structured else _unstructured(meaning, turn)
 
     def _read(self, turn: Turn, context: Context) -> Meaning:
         if (turn.events or turn.items) and not turn.text.strip():
             rows = tuple(self._index.rows_of(_marked(turn.events, "accepted")))
             return Meaning(Intent.ACCEPT if rows else Intent.WISH, turn.events, rows)
         context = replace(context, state=context.state.after(turn.events))
-        meaning = _as_answer(self._reader.read(turn.text, context), context)
+        meaning = _as_answer(self._read_text(turn.text, context), context)
         return replace(meaning, events=(*turn.events, *meaning.events))
 
     def _likes(self, turn: Turn, events: Sequence[Event]) -> list[Mark]:
@@ -71,6 +73,19 @@ class Historian:
 
 def _marked(events: Sequence[Event], verdict: str) -> list[ItemRef]:
     return [event.item for event in events if isinstance(event, Mark) and event.verdict == verdict]
+
+
+def _unstructured(meaning: Meaning, turn: Turn) -> Meaning:
+    """Keep only what a transcript holds: the words as typed, and which items came up."""
+    read = [event for event in meaning.events if event not in turn.events]
+    met = [
+        mark if mark.verdict == "accepted" else Mark(mark.item, "seen")
+        for mark in read
+        if isinstance(mark, Mark)
+    ]
+    text = turn.text[:LONGEST_MESSAGE].strip()
+    query = [Topic(text)] if text and any(event not in met for event in read) else []
+    return replace(meaning, events=(*turn.events, *met, *query))
 
 
 def _as_answer(meaning: Meaning, context: Context) -> Meaning:

@@ -1,17 +1,19 @@
-"""DREAMS with a local mind.
+"""DREAMS with a local mind, which a language model may help to understand and to word.
 
 Zhang, Huang, Lei, Ng and Deng, "Towards Effective Structured Context Modeling for Conversational
 Recommender Systems via Dual-node Monte Carlo Tree Search", arXiv:2609.00618.
 """
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from shelftalk.catalog import Mask
 from shelftalk.dialogue import Dialogue, Ranker, Reply, Turn
-from shelftalk.errors import ShelftalkError
+from shelftalk.errors import ShelftalkError, warn
 from shelftalk.language.context import Context
 from shelftalk.language.reader import LocalReader
 from shelftalk.language.wording.facts import Facts
+from shelftalk.methods.counts import Counts
 from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.finder import Finder
@@ -20,11 +22,16 @@ from shelftalk.methods.dreams.responses import respond
 from shelftalk.methods.masks import checked_mask
 from shelftalk.retrieval import Index
 
+if TYPE_CHECKING:
+    from shelftalk.llm import LLM
+    from shelftalk.methods.dreams.assistant import Assistant
+
 
 class Dreams:
     """It chats and it ranks. A `scorer` orders the items that its filter and topics leave."""
 
     Config = DreamsConfig
+    llm = "optional"
 
     def __init__(
         self,
@@ -32,19 +39,31 @@ class Dreams:
         config: DreamsConfig | None = None,
         seed: int = 0,
         scorer: Ranker | None = None,
+        llm: "LLM | None" = None,
     ) -> None:
-        self._index, self._config, self._seed = index, config or DreamsConfig(), seed
-        self._scorer = scorer
+        self._index, self._seed, self._scorer = index, seed, scorer
+        self._config = (config or DreamsConfig()).ablated()
         reader = LocalReader(index)
-        self._historian = Historian(index, reader)
+        self._historian = Historian(index, reader.read, self._config.ablation.keeps_state)
         self._facts = Facts(index, reader.lexicon)
+        self.counts = Counts()
+        """What became of the model's work: readings, wordings, and those set aside."""
+        self._assistant = None if llm is None else _assistant(reader, llm, self.counts)
 
     def reply(self, dialogue: Dialogue) -> Reply:
         if not dialogue or dialogue[-1].speaker != "user":
             raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
+        if self._assistant is None:
+            return self._reply(dialogue, self._historian)
+        helped = self._assistant.for_turn(dialogue)
+        historian = Historian(self._index, helped.read, self._config.ablation.keeps_state)
+        return helped.worded(self._reply(dialogue, historian))
+
+    def _reply(self, dialogue: Dialogue, listener: Historian) -> Reply:
+        """Only the last turn goes to the `listener`, so rebuilding the others calls no model."""
         (earlier,) = self._historian.with_states([dialogue[:-1]])
         context = Context.after(earlier, self._index.catalog)
-        meaning = self._historian.understand(dialogue[-1], context)
+        meaning = listener.understand(dialogue[-1], context)
         state = context.state.after(meaning.events)
         finder = self._finder((*earlier, dialogue[-1], Turn("system", state=state)))
         return respond(
@@ -55,6 +74,8 @@ class Dreams:
         self, dialogues: Sequence[Dialogue], k: int, allowed: Mask | None = None
     ) -> list[list[str]]:
         """The items that meet every wish, and then others. None that was mentioned is listed."""
+        if self._assistant:
+            warn("dreams uses its language model only to chat. These rankings are the local ones.")
         allowed = checked_mask(allowed, self._index.catalog)
         return [self._ranked(turns, k, allowed) for turns in self._historian.with_states(dialogues)]
 
@@ -68,3 +89,10 @@ class Dreams:
 
     def _finder(self, turns: Turns) -> Finder:
         return Finder(self._index, self._config.retrieval, self._scorer, turns)
+
+
+def _assistant(reader: LocalReader, llm: "LLM", counts: Counts) -> "Assistant":
+    # Imported here, so that a chat without a model starts no slower for it.
+    from shelftalk.methods.dreams.assistant import Assistant
+
+    return Assistant(reader, llm, counts)

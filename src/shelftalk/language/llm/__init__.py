@@ -1,0 +1,1 @@
+"""Understanding and wording by a language model, each checked against the catalogue."""
