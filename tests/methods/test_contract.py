@@ -5,13 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scripted_dreams import ScriptedMind, ScriptedUser, given, step_of
+from scripted_server import ScriptedServer, schema_name
 
 import shelftalk
 from shelftalk.app import prepare, train
+from shelftalk.datasets import Dataset
 from shelftalk.dialogue import Action, Learner, Ranker, Recommender, Turn
-from shelftalk.methods.registry import find_method, method_names, needs_encoder, needs_index
+from shelftalk.llm import LLMSettings, connect
+from shelftalk.methods.registry import (
+    find_method,
+    method_names,
+    needs_encoder,
+    needs_index,
+    needs_llm,
+)
 from shelftalk.preferences import ItemRef, Mark
 from shelftalk.retrieval import Index
+
+pytestmark = pytest.mark.filterwarnings("ignore:dreams uses its language model only to chat")
 
 SCRIPTS = [
     ["hello", "a 90s comedy, nothing with Jim Carrey", "more", "why?", "I'll take the first one"],
@@ -23,15 +35,48 @@ SCRIPTS = [
 each_script = pytest.mark.parametrize("script", SCRIPTS, ids=" > ".join)
 
 
-CASES = [(name, needs_encoder(find_method(name))) for name in method_names()] + [("dreams", False)]
-LEARNERS = [name for name in method_names() if issubclass(find_method(name), Learner)]
+CASES = [(name, needs_encoder(find_method(name))) for name in method_names()]
+CASES += [("dreams", False), ("dreams+llm", False)]
+LOCAL = [name for name in method_names() if not needs_llm(find_method(name))]
+LEARNERS = [name for name in LOCAL if issubclass(find_method(name), Learner)]
+QUICK = {"dreams-paper": {"iterations": 3, "depth": 1, "refinements": 2}}
+TITLES = "1. Alien (1979)\n2. Jaws\n3. No Such Film\n4. Psycho\n5. Casablanca\n6. Toy Story"
+
+
+def plain_answer(request):
+    """For `dreams+llm` and `zero-shot`."""
+    match schema_name(request):
+        case "Form":
+            return {"language": "English", "intent": "wish", "notes": []}
+        case "Lines":
+            return {name: f"Well! {line}" for name, line in given(request, "Lines").items()}
+    return TITLES
+
+
+@pytest.fixture(scope="module")
+def llm():
+    """A scripted model. While it lives, data sets also offer a user to practise on."""
+    mind, training = ScriptedMind(), Dataset.training
+
+    def with_a_user(dataset):
+        return replace(
+            training(dataset),
+            users=[ScriptedUser("genres=drama, cast=Tom Hanks", "directors=Ron Howard", "well?")],
+        )
+
+    with ScriptedServer() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dataset, "training", with_a_user)
+        server.reply_with(lambda request: (mind if step_of(request) else plain_answer)(request))
+        yield connect(LLMSettings(model="any", base_url=server.url, cache=True))
 
 
 @pytest.fixture(scope="module", params=CASES, ids=lambda case: f"{case[0]}-encoder={case[1]}")
 def options(request):
     method, with_encoder = request.param
     encoder = request.getfixturevalue("encoder") if with_encoder else None
-    return {"method": method, "encoder": encoder}
+    llm = None if method in LOCAL else request.getfixturevalue("llm")
+    method = method.removesuffix("+llm")
+    return {"method": method, "encoder": encoder, "llm": llm, "config": QUICK.get(method)}
 
 
 @pytest.fixture(scope="module")
@@ -171,9 +216,10 @@ def test_a_saved_method_ranks_and_chats_as_before(
     ranker, recommender, planted, options, dialogues, tmp_path
 ):
     train(dataset=planted, out=tmp_path, **options)
-    saved = prepare(tmp_path, planted, encoder=options["encoder"]).method
+    models = {"encoder": options["encoder"], "llm": options["llm"]}
+    saved = prepare(tmp_path, planted, **models).method
     assert saved.rank(dialogues, 20) == ranker.rank(dialogues, 20)
-    alone = shelftalk.load(method=tmp_path, encoder=options["encoder"])
+    alone = shelftalk.load(method=tmp_path, **models)
     assert play(alone, SCRIPTS[0]) == play(recommender, SCRIPTS[0])
 
 
