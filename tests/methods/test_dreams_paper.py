@@ -254,7 +254,11 @@ def test_a_real_model_completes_a_conversation(llama_url, encoder, small_shop):
     llm = connect(LLMSettings(model="any", base_url=llama_url))
     options = {"method": "dreams-paper", "encoder": encoder, "config": SMALLEST}
     chat = shelftalk.Conversation(shelftalk.load(small_shop, llm=llm, **options))
-    replies = [chat.say("Hello"), chat.say("A dress, please")]
-    assert all(item.title in reply.text for reply in replies for item in reply.items)
-    assert all(reply.text for reply in replies)
+    # The event leaves no opening question to ask, so the first turn searches.
+    reply = chat.say("A dress, please", events=[Want((Value("category", "Dresses"),))])
+    assert reply.text
+    assert reply.trace.actions
     assert llm.usage.calls > llm.usage.failures.total()
+    for item in reply.items:
+        assert item.title in reply.text
+        assert chat.say(events=[Mark(item.ref, "accepted")]).action is Action.CLOSE
