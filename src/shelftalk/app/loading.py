@@ -1,12 +1,13 @@
 """From names and paths to a catalogue and a recommender."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from shelftalk.app.config import configure
 from shelftalk.app.language_models import chat_llm
 from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.catalog import Catalog, NameIndex, Settings, read_catalog
+from shelftalk.catalog.formats import Items
 from shelftalk.datasets import Dataset, dataset_catalog, load_dataset, starter_catalog
 from shelftalk.dialogue import Recommender
 from shelftalk.errors import ShelftalkError, warn
@@ -19,7 +20,7 @@ from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
 from shelftalk.retrieval.vectors import build_vectors
 from shelftalk.storage import supersede
 
-CatalogSource = str | os.PathLike[str] | Iterable[Mapping[str, object]] | Catalog | None
+CatalogSource = str | os.PathLike[str] | Items | Catalog | None
 SettingsSource = str | os.PathLike[str] | Settings | None
 
 
@@ -39,8 +40,8 @@ def load(
     A catalogue of over 20,000 items is matched by meaning only once `shelftalk index` has run.
 
     Args:
-        catalog: A file's path, a data set's name, or dicts, one per item. By default, a trained
-            method's own catalogue, or else the starter one.
+        catalog: A file or folder, a data set's name, a pandas or polars frame, or dicts, one per
+            item. By default, a trained method's own catalogue, or else the starter one.
         method: A method's name, `package.module:Class`, or a folder that `shelftalk train` wrote.
             A plain ranker chats inside `dreams`.
         encoder: A sentence encoder, its name or its folder. With "none" or None, items are matched

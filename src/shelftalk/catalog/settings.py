@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError
 
