@@ -182,8 +182,18 @@ def test_any_records_are_read_whole_or_refused_clearly(records):
         catalog = read_catalog(records)
     except ShelftalkError:
         return
-    assert len(catalog) == len(records)
+    # Variants of one product make one item; with grouping off, every record is its own.
+    assert len(catalog) <= len(read_catalog(records, Settings(group_by=False))) == len(records)
     for row, item in enumerate(items_of(catalog)):
         assert catalog.row(item.ref) == catalog.row(item.id) == row
         assert catalog.works[catalog.works[row]] == catalog.works[row]
         json.dumps(item.fields, allow_nan=False)
+
+
+def test_rows_without_a_name_are_not_taken_for_variants():
+    records = [
+        {"name": "Tee", "price": 5, "size": "S"},
+        {"name": "", "price": 7, "size": "M"},
+        {"name": "", "price": 7, "size": "L"},
+    ]
+    assert len(read_catalog(records)) == 3

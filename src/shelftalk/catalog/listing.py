@@ -33,6 +33,7 @@ class Listing:
 
 
 def list_items(table: Table, settings: Settings) -> Listing:
+    settings.check_roles()
     sheet = read_export(table)
     if sheet is None:
         table, owners = unnested(table)

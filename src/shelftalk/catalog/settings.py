@@ -47,6 +47,8 @@ class Settings(FileOptions):
                     f"The settings name a column {name!r} that the catalogue does not have. "
                     f"Use one of: {', '.join(map(repr, columns))}."
                 )
+
+    def check_roles(self) -> None:
         for role in (Role.ID, Role.TITLE, Role.POPULARITY):
             names = [repr(name) for name, given in self.roles.items() if given is role]
             if len(names) > 1:

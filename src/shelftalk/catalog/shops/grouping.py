@@ -39,7 +39,7 @@ def read_plain(table: Table, settings: Settings, owners: Sequence[int] | None) -
     key = settings.group_by or _key_column(table, title)
     if key and key != title:
         return _by_key(sheet, key, title)
-    keys: Sequence[object] | None = _alike(table, layout)
+    keys: Sequence[object] | None = _alike(table, layout, title)
     if key:
         keys = [cell.casefold() or row for row, cell in enumerate(table.columns[title])]
     return _by_name(sheet, keys, layout) if keys else sheet
@@ -168,10 +168,10 @@ def _shared_name(titles: Sequence[str]) -> str:
     return opening or " ".join(common).strip(_TRAILING) or titles[0]
 
 
-def _alike(table: Table, layout: Layout) -> list[int] | None:
+def _alike(table: Table, layout: Layout, title: str) -> list[int] | None:
     """Keys for rows that differ in size or colour, and otherwise only in what follows from that."""
     options = mentioning("option", table.columns)
-    if not options:
+    if not options or title in options:
         return None
     free = {*options, *mentioning("incidental", table.columns), *availability_columns(table)}
     fixed = [
@@ -183,7 +183,9 @@ def _alike(table: Table, layout: Layout) -> list[int] | None:
     fixed += named("parent", table.columns)
     fixed += [name for name in named("product", table.columns) if "product" in name]
     firsts, choices = first_rows(_cells(table, fixed)), list(_cells(table, options))
-    varied = {first for row, first in enumerate(firsts) if choices[row] != choices[first]}
+    # Rows without a name have nothing to show that they are one product.
+    differing = (first for row, first in enumerate(firsts) if choices[row] != choices[first])
+    varied = {first for first in differing if table.columns[title][first]}
     return (
         [first if first in varied else row for row, first in enumerate(firsts)] if varied else None
     )
