@@ -91,7 +91,7 @@ def read_method(folder: Path) -> MethodRun:
     with reading(folder / METHOD_FILE):
         name, config, seconds = record["name"], dict(record["config"]), dict(record["seconds"])
         notes, summary = tuple(record["notes"]), dict(record.get("summary", {}))
-        usage = Usage.from_record(record["usage"]) if "usage" in record else None
+        usage = Usage.from_record(record["usage"]) if record.get("usage") else None
     return MethodRun(name, config, seconds, notes, results, summary, usage)
 
 
