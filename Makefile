@@ -9,6 +9,8 @@ BIN := $(VENV)/bin
 BASE := $(VENV)/.installed-base
 ALL := $(VENV)/.installed-all
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# pip compiles nothing of an editable install, and some machines never save bytecode on import.
+COMPILE := $(BIN)/python -m compileall -q src
 
 .PHONY: help chat test test-slow lint bench setup
 
@@ -50,9 +52,11 @@ $(BIN)/pip:
 $(BASE): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing shelftalk into $(VENV) ..." >&2
 	@$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 $(ALL): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing shelftalk and its extras into $(VENV) ..." >&2
 	@$(INSTALL) --editable '.[$(EXTRAS)]'
+	@$(COMPILE)
 	@touch $(BASE) $@

@@ -20,7 +20,7 @@ REWARDS = Rewards(explore=0.5, retrieve=1, attitude=1, cost=0.1, acceptance=10, 
 
 
 class ColumnsConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     columns: tuple[str, ...] = ()
     """The facets to track, ask about and embed. By default, three like the paper's."""

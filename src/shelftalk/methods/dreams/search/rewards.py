@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 class Rewards(BaseModel):
     """The weight of each term. With the defaults, a return is about minus the turns to success."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     explore: float = Field(default=0.05, ge=0)
     """For learning a preference."""

@@ -45,7 +45,7 @@ class World(Protocol[S, M]):
 
 
 class TreeConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     rollouts: int = Field(default=300, ge=0)
     """Conversations imagined for a decision, the paper's n(El). With 0 the prior decides alone."""
