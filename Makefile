@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 CATALOG ?=
-EXTRAS := dev,eval,postgres
+EXTRAS := dev,eval,neural,postgres
 
 VENV := .venv
 BIN := $(VENV)/bin

@@ -8,6 +8,7 @@ import pytest
 from scripted_agents import ScriptedAgents, step_of
 from scripted_dreams import ScriptedUser, given
 from scripted_server import ScriptedServer, schema_name
+from tiny_neural import quick
 from toy_encoder import ToyEncoder
 
 import shelftalk
@@ -85,7 +86,8 @@ def options(request):
         encoder = ToyEncoder()
     llm = None if method in LOCAL else request.getfixturevalue("llm")
     method = method.removesuffix("+llm")
-    return {"method": method, "encoder": encoder, "llm": llm, "config": QUICK.get(method)}
+    config = QUICK.get(method) or quick(method)
+    return {"method": method, "encoder": encoder, "llm": llm, "config": config}
 
 
 @pytest.fixture(scope="module")
@@ -235,7 +237,7 @@ def test_a_saved_method_ranks_and_chats_as_before(
 @pytest.mark.parametrize("method", LEARNERS)
 def test_a_learner_finds_a_planted_pattern(method, planted, request):
     encoder = request.getfixturevalue("encoder") if needs_encoder(find_method(method)) else None
-    ranker = prepare(method, planted, encoder=encoder).method
+    ranker = prepare(method, planted, encoder=encoder, config=quick(method)).method
     rankings = ranker.rank([recording.turns[:1] for recording in planted.test], 6)
     targets = [recording.turns[1].items[0].id for recording in planted.test]
     hits = [target in ranking for target, ranking in zip(targets, rankings, strict=True)]

@@ -1,0 +1,1 @@
+"""The one trainer: stages, validation, early stopping, checkpoints and resuming."""
