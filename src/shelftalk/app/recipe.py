@@ -65,12 +65,12 @@ class Recipe:
         if self.saved is None:
             return replace(self, config=configure(self.method.Config, options))
         changed = configure(self.method.Config, {**self.saved.manifest.config, **options})
-        if changed != self.config:
+        if _learnt_options(changed) != _learnt_options(self.config):
             raise ShelftalkError(
                 f"The options of the model in {self.saved.folder} were fixed when it was trained. "
                 "Give them to `shelftalk train` with --set."
             )
-        return self
+        return replace(self, config=changed)
 
     def with_llm(self, llm: LLM | None) -> Self:
         if llm is None and needs_llm(self.method):
@@ -199,9 +199,14 @@ class Recipe:
         encoder = self._used_encoder(index)
         # A large catalogue may get its embeddings after a model was trained without them.
         meaning = [encoder.name, index.scanner is not None] if encoder and index else None
-        parts = [self.name, self.options, self.seed, meaning, dataset.fingerprints]
+        parts = [self.name, _learnt_options(self.config), self.seed, meaning, dataset.fingerprints]
         parts += [self.llm.name] if self.llm else []
         return digest(json.dumps(parts, sort_keys=True), dataset.catalog.fingerprint)
+
+
+def _learnt_options(config: BaseModel) -> dict[str, Any]:
+    """A config's `NOT_LEARNT` names the options that have no bearing on training."""
+    return config.model_dump(mode="json", exclude=set(getattr(config, "NOT_LEARNT", ())))
 
 
 def _is_folder(source: str) -> bool:

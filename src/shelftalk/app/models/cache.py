@@ -66,11 +66,18 @@ def _only_trainer(folder: Path) -> Iterator[None]:
 
 
 def _code_version(method: type) -> str:
-    """A hash of the class's module or, if that is in a package, of the package and its data."""
+    """A hash of the code of the class, and of shelftalk's classes that it builds on."""
+    bases = (base for base in method.__mro__[1:] if base.__module__.startswith("shelftalk."))
+    files = sorted({file for one in (method, *bases) for file in _files(one) if file.is_file()})
+    return storage.digest(__version__, *(file.read_bytes() for file in files))
+
+
+def _files(method: type) -> list[Path]:
+    """The class's module or, if that is in a package, the package and its data."""
     module = inspect.getmodule(method)
     if module is None or not getattr(module, "__file__", None):
-        return __version__
-    files = [Path(inspect.getfile(module))]
-    if module.__package__:
-        files = sorted(p for p in files[0].parent.rglob("*") if _COMPILED not in p.parts)
-    return storage.digest(__version__, *(file.read_bytes() for file in files if file.is_file()))
+        return []
+    file = Path(inspect.getfile(module))
+    if not module.__package__:
+        return [file]
+    return [path for path in file.parent.rglob("*") if _COMPILED not in path.parts]

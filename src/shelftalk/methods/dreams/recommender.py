@@ -48,7 +48,7 @@ class Dreams:
         self._index, self._seed, self._scorer = index, seed, scorer
         self._config = (config or DreamsConfig()).ablated()
         reader = LocalReader(index)
-        self._historian = Historian(index, reader.read, self._config.ablation.keeps_state)
+        self.historian = Historian(index, reader.read, self._config.ablation.keeps_state)
         self._facts = Facts(index, reader.lexicon)
         self.counts = Counts()
         """What became of the model's work: readings, wordings, and those set aside."""
@@ -62,14 +62,14 @@ class Dreams:
         if not dialogue or dialogue[-1].speaker != "user":
             raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
         if self._assistant is None:
-            return self._reply(dialogue, self._historian)
+            return self._reply(dialogue, self.historian)
         helped = self._assistant.for_turn(dialogue)
         historian = Historian(self._index, helped.read, self._config.ablation.keeps_state)
         return helped.worded(self._reply(dialogue, historian))
 
     def _reply(self, dialogue: Dialogue, listener: Historian) -> Reply:
         """Only the last turn goes to the `listener`, so rebuilding the others calls no model."""
-        (earlier,) = self._historian.with_states([dialogue[:-1]])
+        (earlier,) = self.historian.with_states([dialogue[:-1]])
         context = Context.after(earlier, self._index.catalog)
         meaning = listener.understand(dialogue[-1], context)
         state = context.state.after(meaning.events)
@@ -91,7 +91,7 @@ class Dreams:
             warn("dreams uses its language model only to chat. These rankings are the local ones.")
         allowed = checked_mask(allowed, self._index.catalog)
         rankings = []
-        for turns in self._historian.with_states(dialogues):
+        for turns in self.historian.with_states(dialogues):
             state = Context.after(turns, self._index.catalog).state
             rankings.append(self._ranked(turns, k, allowed & self._index.unmarked(state)))
         return rankings
@@ -100,7 +100,7 @@ class Dreams:
         """A final list may repeat what was listed before, but not what the user brought up."""
         if self._assistant:
             warn("dreams uses its language model only to chat. These lists are the local ones.")
-        (turns,) = self._historian.with_states([dialogue])
+        (turns,) = self.historian.with_states([dialogue])
         state = Context.after(turns, self._index.catalog).state
         if final:
             said, ref = judged(turns, self._index), self._index.catalog.ref
