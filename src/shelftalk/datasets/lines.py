@@ -22,12 +22,16 @@ _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError
 
 
 def json_lines(path: Path, parse: Callable[[Any], T]) -> list[T]:
+    return text_lines(path, lambda line: parse(json.loads(line)))
+
+
+def text_lines(path: Path, parse: Callable[[str], T]) -> list[T]:
     """What `parse` makes of each line that is not blank. It raises ValueError to refuse one."""
     parsed = []
     for number, line in enumerate(_lines(path), 1):
         if line.strip():
             with _blaming(f"{path}, line {number}"):
-                parsed.append(parse(json.loads(line.rstrip())))
+                parsed.append(parse(line.rstrip()))
     return parsed
 
 

@@ -55,6 +55,11 @@ class Phrases(Generic[T]):
             self._meanings[key].append(meaning)
             self._openings.update(key[:length] for length in range(1, len(key) + 1))
 
+    def __iter__(self) -> Iterator[tuple[str, T]]:
+        """Each phrase, in the form that it is matched by, with each of its meanings."""
+        for key, meanings in self._meanings.items():
+            yield from ((" ".join(key), meaning) for meaning in meanings)
+
     def find(self, message: Sequence[str]) -> Found[T]:
         return Found(self._occurrences(tuple(map(singular, message))))
 

@@ -1,0 +1,1 @@
+"""Graphs of entities and of words, finding their nodes in dialogue, and layers over them."""
