@@ -1,0 +1,1 @@
+"""ECR: UniCRS, with the emotions that entities were met with."""

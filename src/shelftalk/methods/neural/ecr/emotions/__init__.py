@@ -1,0 +1,1 @@
+"""Which of ECR's nine emotions a line shows. The labels are a model's, not people's."""
