@@ -42,6 +42,7 @@ def continuing(
     return states, advance
 
 
+@torch.no_grad()
 def write(
     backbone: Backbone,
     head: ReplyHead,

@@ -14,7 +14,7 @@ from shelftalk.language.context import Context
 from shelftalk.language.meaning import Intent, Meaning
 from shelftalk.language.wording.terms import item_name
 from shelftalk.methods.baselines.policies import AlwaysRecommend
-from shelftalk.methods.dreams.config import DreamsConfig
+from shelftalk.methods.dreams.config import LONGEST_LIST, DreamsConfig
 from shelftalk.methods.dreams.finder import as_recorded
 from shelftalk.methods.neural.config import NeuralConfig
 from shelftalk.methods.neural.network import Network
@@ -37,7 +37,7 @@ class SpeakerConfig(NeuralConfig):
     NOT_LEARNT: ClassVar[frozenset[str]] = frozenset({"list_size", "guarded", "decoding"})
     """These can still be changed on a trained folder."""
 
-    list_size: int = Field(3, ge=1, le=50)
+    list_size: int = Field(3, ge=1, le=LONGEST_LIST)
     guarded: bool = True
     """Keep the user's constraints, and answer questions from the catalogue, as `dreams` does.
     Without it the model is on its own, as published."""
