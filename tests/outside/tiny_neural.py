@@ -34,6 +34,25 @@ def quick(method):
 
 # By method, a function that gives its options, so that a backbone is made only when needed.
 QUICK = {}
+QUICK["kbrd"] = QUICK["kgsf"] = lambda: {
+    "size": 16,
+    "min_items": 10,
+    "recommend": {"epochs": 1, "batch": 64, "rate": 0.05, "least_steps": 30, "checks": 1},
+}
+QUICK["unicrs"] = lambda: {
+    "backbone": {"name": tiny("gpt_neox")},
+    "encoder": {"name": tiny("bert")},
+    "min_items": 10,
+    "entity_size": 16,
+    "context": 2,
+    "pretrain": {"epochs": 0.1, "batch": 32, "least_steps": 0},
+    "generate": {"epochs": 1, "batch": 32, "rate": 0.03, "least_steps": 0, "checks": 1},
+    "recommend": {"epochs": 3, "batch": 48, "rate": 0.01, "least_steps": 0, "checks": 1},
+    "decoding": {"drafts": 2, "longest": 6},
+}
+QUICK["ecr"] = lambda: {
+    key: value for key, value in quick("unicrs").items() if key not in ("generate", "decoding")
+}
 
 
 @cache

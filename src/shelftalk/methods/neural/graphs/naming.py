@@ -84,8 +84,8 @@ class _Namer:
                 yield phrase, meant
 
     def surnames(self, entities: list[tuple[int, Entity, int]]) -> Iterator[tuple[str, int]]:
-        """Those that one person all but has to themselves, as a first name too."""
-        uses: Counter[str] = Counter()
+        """Those that one person all but has to themselves, among first names and titles too."""
+        uses = Counter(word for title in self._catalog.titles for word in _stems(title).split())
         bearers: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for number, (name, facet, _), ties in entities:
             if facet is not None and facet.people and self._knows_words:

@@ -1,0 +1,1 @@
+"""KGSF: a graph of entities and a graph of words, aligned and fused by a gate."""
