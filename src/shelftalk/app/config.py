@@ -1,5 +1,6 @@
 """From a user's options to a method's typed config."""
 
+import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -25,6 +26,16 @@ def configure(model: type[Config], options: Mapping[str, object], owner: str = "
             raise ShelftalkError(_unknown(owner, key, list(_keys(model)))) from None
         subject = f"option {key!r}" if key else "options"
         raise ShelftalkError(f"Cannot use the {owner}'s {subject}. {first['msg']}.") from None
+
+
+def option_value(text: str) -> object:
+    """Most values stay text, since the config knows their types."""
+    if text != "null" and not text.startswith(("[", "{")):
+        return text
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _section_defaults(model: type[BaseModel]) -> dict[str, Any]:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from shelftalk.app.entrants import is_predictions, name_sources, route_options
-from shelftalk.app.language_models import require_llm_user
+from shelftalk.app.entrants import is_predictions, read_entrants, require_llm_user
 from shelftalk.app.loading import learning_ground
 from shelftalk.app.recipe import Recipe
 from shelftalk.app.training import index_for
@@ -30,12 +29,11 @@ def estimate_replay(
     encoder: str,
 ) -> dict[str, Estimate]:
     """By method, for a run from its start with an empty cache."""
-    sources = name_sources(methods)
-    options = route_options(config, list(sources))
+    entrants = read_entrants(methods, config)
     require_llm_user(methods)
     recipes = {
-        name: Recipe.of(source, seeds[0]).with_options(options[name])
-        for name, source in sources.items()
+        name: Recipe.of(source, seeds[0]).with_options(options)
+        for name, (source, options) in entrants.items()
         if not is_predictions(source)
     }
     benchmark = Benchmark(load_dataset(dataset), rules)
@@ -43,7 +41,7 @@ def estimate_replay(
         name: _replayed(recipes[name], benchmark, len(seeds), encoder)
         if name in recipes and takes_llm(recipes[name].method)
         else Estimate()
-        for name in sources
+        for name in entrants
     }
 
 

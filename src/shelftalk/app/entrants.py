@@ -1,16 +1,28 @@
 """The methods that a user entered in a run, each with its name and its options."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from shelftalk.app.config import option_value
 from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.journal import Entry, method_folder
-from shelftalk.methods.registry import method_names, needs_encoder
+from shelftalk.methods.registry import method_names, needs_encoder, takes_llm
 from shelftalk.retrieval import Encoder, load_encoder
 from shelftalk.storage import digest
+
+_OPTIONS = re.compile(r"@(?=[\w.]+=)")
+_NEXT_KEY = re.compile(r",(?=[\w.]+=)")
+
+
+class Entrant(NamedTuple):
+    source: str
+    """A method's name, a trained folder or a predictions file."""
+    options: Mapping[str, object]
 
 
 def is_path(source: str) -> bool:
@@ -23,20 +35,54 @@ def is_predictions(source: str) -> bool:
     return is_path(source) and not Path(source).is_dir()
 
 
-def name_sources(sources: Sequence[str]) -> dict[str, str]:
+def require_llm_user(methods: Sequence[str]) -> None:
+    """In a comparison, the model goes to the methods that take one."""
+    sources = [split_method(text)[0] for text in methods]
+    if not any(not is_predictions(one) and takes_llm(Recipe.of(one, 0).method) for one in sources):
+        raise ShelftalkError(f"No language model is used by {', '.join(methods)}. Leave out --llm.")
+
+
+def split_method(text: str) -> tuple[str, dict[str, object]]:
+    """`dreams@list_size=5,ablation=none` as the method and its own options."""
+    if os.path.exists(text):  # noqa: PTH110
+        return text, {}
+    # A folder's path may hold an @ too.
+    start = _OPTIONS.search(text) or (None if is_path(text) else re.search("@", text))
+    if start is None:
+        return text, {}
+    source = text[: start.start()]
+    pairs = [part.partition("=") for part in _NEXT_KEY.split(text[start.end() :])]
+    if not all(key and value for key, _, value in pairs):
+        raise ShelftalkError(
+            f"Cannot read --method {text}. Write it as {source}@KEY=VALUE,KEY=VALUE."
+        )
+    return source, {key.strip(): option_value(value.strip()) for key, _, value in pairs}
+
+
+def read_entrants(methods: Sequence[str], options: Mapping[str, object]) -> dict[str, Entrant]:
     """By name. A path goes by its last part, or by as many as it takes to tell it from others."""
-    parts: dict[tuple[str, ...], str] = {}
-    for source in sources:
-        # Not resolved: a link goes by its own name.
-        whole = Path(os.path.abspath(source)).parts if is_path(source) else (source,)  # noqa: PTH100
-        parts.setdefault(whole, source)
-    named = {_shortest_name(whole, list(parts)): source for whole, source in parts.items()}
-    folders = Counter(method_folder(Path(), name).name.casefold() for name in named)
-    if len(folders) < len(parts):
+    written = {text: split_method(text) for text in methods}
+    # Not resolved: a link goes by its own name.
+    paths = {
+        source: Path(os.path.abspath(source)).parts if is_path(source) else (source,)  # noqa: PTH100
+        for source, _ in written.values()
+    }
+    bare = {source: _shortest_name(whole, set(paths.values())) for source, whole in paths.items()}
+    routed = route_options(options, list(dict.fromkeys(bare.values())))
+    entrants: dict[str, Entrant] = {}
+    for text, (source, own) in written.items():
+        name = bare[source] + text.removeprefix(source)
+        entrants.setdefault(name, Entrant(source, routed[bare[source]] | own))
+    require_own_folders(list(entrants))
+    return entrants
+
+
+def require_own_folders(names: Sequence[str]) -> None:
+    folders = Counter(method_folder(Path(), name).name.casefold() for name in names)
+    if len(folders) < len(names):
         raise ShelftalkError(
             f"Two methods would share the folder {folders.most_common(1)[0][0]}. Rename one."
         )
-    return named
 
 
 def route_options(
@@ -77,10 +123,12 @@ def enter(
     if recipe.saved:
         source["model"] = digest(*recipe.saved.manifest.files.values())
         seeds = [recipe.seed]
+    if (method := recipe.saved.manifest.method if recipe.saved else recipe.name) != name:
+        source["method"] = method
     return Entry(name, recipe.options, seeds, source), used
 
 
-def _shortest_name(whole: tuple[str, ...], every: Sequence[tuple[str, ...]]) -> str:
+def _shortest_name(whole: tuple[str, ...], every: Collection[tuple[str, ...]]) -> str:
     length = 1
     while length < len(whole) and sum(one[-length:] == whole[-length:] for one in every) > 1:
         length += 1

@@ -6,8 +6,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import cast
 
-from shelftalk.app.entrants import enter, is_predictions, name_sources, route_options
-from shelftalk.app.language_models import require_llm_user, resumable
+from shelftalk.app.entrants import (
+    enter,
+    is_predictions,
+    read_entrants,
+    require_llm_user,
+)
+from shelftalk.app.language_models import resumable
 from shelftalk.app.recipe import Recipe
 from shelftalk.app.running import run_folder, warn_of_failures
 from shelftalk.app.training import prepare
@@ -41,17 +46,16 @@ def replay(
     llm: LLM | None = None,
 ) -> Run:
     """The run with these methods, in this order. Whatever `out` holds already is not redone."""
-    sources = name_sources(methods)
-    options = route_options(config or {}, list(sources))
+    named = read_entrants(methods, config or {})
     if llm:
         require_llm_user(methods)
     benchmark = Benchmark(load_dataset(dataset) if isinstance(dataset, str) else dataset, rules)
     # Training can take an hour, so whatever can be refused is checked for all methods first.
     entrants = [
-        _file(benchmark, name, Path(source), options[name])
+        _file(benchmark, name, Path(source), options)
         if is_predictions(source)
-        else _method(benchmark, name, source, options[name], seeds, encoder, llm)
-        for name, source in sources.items()
+        else _method(benchmark, name, source, options, seeds, encoder, llm)
+        for name, (source, options) in named.items()
     ]
     with run_folder(out) as folder, resumable():
         run = _describe(folder, benchmark)

@@ -1,14 +1,11 @@
 """From a user's choice of a language model to a client."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from shelftalk.app.config import configure
-from shelftalk.app.entrants import is_predictions
-from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
 from shelftalk.llm import LLM, LLMSettings, LLMStop, connect
-from shelftalk.methods.registry import takes_llm
 
 FOR_CHAT: Mapping[str, object] = {"cache": False, "timeout": 60, "retries": 1, "max_wait": 10}
 """Someone is waiting, and what they say stays off the disk."""
@@ -30,12 +27,6 @@ def chat_llm(llm: str | LLM | None, base_url: str | None) -> LLM | None:
         return llm
     settings = llm_settings(llm, FOR_CHAT, {"base_url": base_url} if base_url else {})
     return connect(settings) if settings else None
-
-
-def require_llm_user(sources: Sequence[str]) -> None:
-    """In a comparison, the model goes to the methods that take one."""
-    if not any(not is_predictions(one) and takes_llm(Recipe.of(one, 0).method) for one in sources):
-        raise ShelftalkError(f"No language model is used by {', '.join(sources)}. Leave out --llm.")
 
 
 @contextmanager

@@ -7,8 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from shelftalk.app.dry_runs import require_local
-from shelftalk.app.entrants import enter, is_predictions, name_sources, route_options
-from shelftalk.app.language_models import require_llm_user, resumable
+from shelftalk.app.entrants import (
+    Entrant,
+    enter,
+    is_predictions,
+    read_entrants,
+    require_llm_user,
+)
+from shelftalk.app.language_models import resumable
 from shelftalk.app.loading import chat_recipe, open_chat
 from shelftalk.app.recipe import Recipe
 from shelftalk.app.running import run_folder, warn_of_failures
@@ -78,18 +84,17 @@ class NextActions:
             estimates[name] = once.times(len(entry.seeds))
         return estimates
 
-    def _sources(self, llm: LLM | None) -> dict[str, tuple[str, Mapping[str, object]]]:
-        if file := next(filter(is_predictions, self.methods), None):
+    def _sources(self, llm: LLM | None) -> dict[str, Entrant]:
+        sources = read_entrants(self.methods, self.config or {})
+        if file := next((one.source for one in sources.values() if is_predictions(one.source)), ""):
             raise ShelftalkError(
                 f"{file} is no method, and a predictions file holds no actions. Name a method."
             )
-        sources = name_sources(self.methods)
         if any(name.casefold() == FLOOR for name in sources):
             raise ShelftalkError(f"{FLOOR} is the floor, and joins every run. Name another method.")
         if llm:
             require_llm_user(self.methods)
-        options = route_options(self.config or {}, list(sources))
-        return {name: (source, options[name]) for name, source in sources.items()}
+        return sources
 
     def _materials(self) -> tuple[Run, list[Prefix]]:
         data = load_dataset(self.dataset)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shelftalk.app.audience import cast_users
 from shelftalk.app.dry_runs import require_local
-from shelftalk.app.language_models import require_llm_user
+from shelftalk.app.entrants import require_llm_user
 from shelftalk.app.loading import open_chat
 from shelftalk.app.simulation_plan import Plan, Setup
 from shelftalk.errors import ShelftalkWarning, warn

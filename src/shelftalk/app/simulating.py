@@ -9,8 +9,8 @@ from pathlib import Path
 
 from shelftalk.app.audience import cast_users
 from shelftalk.app.contestant import Contestant
-from shelftalk.app.entrants import enter
-from shelftalk.app.language_models import require_llm_user, resumable
+from shelftalk.app.entrants import enter, require_llm_user
+from shelftalk.app.language_models import resumable
 from shelftalk.app.loading import open_chat
 from shelftalk.app.running import run_folder, warn_of_failures
 from shelftalk.app.simulation_plan import Models, Plan, Setup

@@ -7,7 +7,7 @@ from typing import Self
 
 from shelftalk.app.audience import choose_tasks
 from shelftalk.app.contestant import Contestant
-from shelftalk.app.entrants import is_predictions, name_sources, route_options
+from shelftalk.app.entrants import is_predictions, read_entrants
 from shelftalk.app.loading import materials
 from shelftalk.catalog import Catalog
 from shelftalk.datasets import dataset_catalog
@@ -64,15 +64,16 @@ class Plan:
         settings: Path | None,
         llm: LLM | None,
     ) -> Self:
-        if files := [method for method in methods if is_predictions(method)]:
+        entrants = read_entrants(methods, config)
+        if files := [one.source for one in entrants.values() if is_predictions(one.source)]:
             raise ShelftalkError(
                 f"{files[0]} is not a folder, and a predictions file cannot talk. "
                 "Name a method, or a folder that `shelftalk train` wrote."
             )
-        sources = name_sources(methods)
-        options = route_options(config, list(sources))
         shared = (source, settings, encoder, setup.turns, setup.list_size)
-        contestants = {name: Contestant(sources[name], *shared, options[name]) for name in sources}
+        contestants = {
+            name: Contestant(one.source, *shared, one.options) for name, one in entrants.items()
+        }
         recipes = [contestant.recipe(seed, llm)[0] for contestant in contestants.values()]
         catalog, *others = (materials(recipe, source, settings)[0] for recipe in recipes)
         if any(other.contents != catalog.contents for other in others):

@@ -22,7 +22,7 @@ def evaluate(
             "--method",
             metavar="M",
             help="A method's name, package.module:Class, a trained folder or a predictions file. "
-            "Repeat it to compare several.",
+            "Repeat it to compare several. M@KEY=VALUE gives one an option of its own.",
         ),
     ],
     keep_repeats: Annotated[

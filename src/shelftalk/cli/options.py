@@ -1,6 +1,5 @@
 """The arguments and options that choose a catalogue and a method."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -54,20 +53,13 @@ SetOption = Annotated[
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
-    """Read `--set` values. Most stay text, since the method's config knows their types."""
+    """Read `--set` values."""
+    from shelftalk.app.config import option_value
+
     options: dict[str, object] = {}
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not key or not equals:
             raise ShelftalkError(f"--set needs KEY=VALUE, as in list_size=5, not {assignment!r}.")
-        options[key] = _value(value)
+        options[key] = option_value(value)
     return options
-
-
-def _value(text: str) -> object:
-    if text != "null" and not text.startswith(("[", "{")):
-        return text
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text

@@ -40,10 +40,10 @@ class WithStudy(TyperCommand):
 def study_file(option: str | None, methods: list[str] | None) -> "StudyFile | None":
     if option is None:
         return None
-    from shelftalk.app.entrants import name_sources
+    from shelftalk.app.entrants import read_entrants
     from shelftalk.app.studies import read_study
 
-    if len(name_sources(methods or ())) < 2:
+    if len(read_entrants(methods or (), {})) < 2:
         raise ShelftalkError("A study compares methods. Name two or more, each with --method.")
     return read_study(Path(option) if option else None)
 

@@ -31,9 +31,11 @@ from shelftalk.evaluation.runs import (
     read_results,
 )
 from shelftalk.llm import Usage
+from shelftalk.storage import digest
 
 _LOCK = ".lock"
 _DRAFT = ".draft"
+_LONGEST_NAME = 200
 _PACKAGES = ("shelftalk", "numpy", "scipy", "onnxruntime", "lightgbm", "torch")
 
 
@@ -183,6 +185,8 @@ def open_journal(run: Path, entry: Entry) -> Iterator[Journal]:
 
 def method_folder(run: Path, name: str) -> Path:
     safe = re.sub(r"^\.|[^\w.+=@ -]", "_", name)
+    if len(safe.encode()) > _LONGEST_NAME:
+        safe = f"{safe.encode()[:_LONGEST_NAME].decode(errors='ignore')}-{digest(name)[:8]}"
     return run / (f"_{safe}" if safe.lower() == RUN_FILE else safe)
 
 

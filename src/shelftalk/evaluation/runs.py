@@ -50,6 +50,8 @@ class MethodRun:
     """Metrics of the whole run that are not a mean of results, such as coverage."""
     usage: Usage | None = None
     """What it asked of a language model, over all seeds and attempts."""
+    method: str | None = None
+    """The method's own name, where `name` is that of a folder or has options."""
 
     @property
     def seeds(self) -> list[int]:
@@ -92,7 +94,8 @@ def read_method(folder: Path) -> MethodRun:
         name, config, seconds = record["name"], dict(record["config"]), dict(record["seconds"])
         notes, summary = tuple(record["notes"]), dict(record.get("summary", {}))
         usage = Usage.from_record(record["usage"]) if record.get("usage") else None
-    return MethodRun(name, config, seconds, notes, results, summary, usage)
+        method = dict(record.get("source", {})).get("method")
+    return MethodRun(name, config, seconds, notes, results, summary, usage, method)
 
 
 def read_results(path: Path) -> tuple[Result, ...]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from shelftalk.app.entrants import enter, name_sources, route_options
-from shelftalk.app.language_models import require_llm_user
+from shelftalk.app.entrants import enter, read_entrants, require_llm_user
 from shelftalk.app.loading import chat_recipe, open_chat
 from shelftalk.app.recipe import Recipe
 from shelftalk.catalog import Catalog
@@ -91,11 +90,9 @@ def _recipes(settings: ServerSettings, llm: LLM | None) -> dict[str, tuple[Recip
     """Indexing can take minutes, so all that can be refused is checked here, before it."""
     if "" in settings.methods:
         raise ShelftalkError("A method's name is empty. Name one, such as dreams.")
-    sources = name_sources(settings.methods)
-    options = route_options(settings.options, list(sources))
     recipes = {}
-    for name, source in sources.items():
-        recipe, host = chat_recipe(source, settings.seed, options[name])
+    for name, (source, options) in read_entrants(settings.methods, settings.options).items():
+        recipe, host = chat_recipe(source, settings.seed, options)
         recipes[name] = recipe.with_llm(llm if takes_llm(recipe.method) else None), host
     if llm is not None:
         require_llm_user(settings.methods)

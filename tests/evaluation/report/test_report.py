@@ -249,3 +249,19 @@ def test_a_real_run_of_naive_agrees_with_its_published_row(data_dir, tmp_path):
         for metric in table.columns[1:]:
             ours, theirs = (cell(table, name, metric).value for name in ("naive", "Naive"))
             assert ours == pytest.approx(theirs, abs=0.001)
+
+
+def test_the_papers_models_are_drawn_as_reported_standardized_and_deduplicated(run_of):
+    def drawn(*methods):
+        figures = blocks(Figure, run_of(*methods, dataset="redial"))
+        return [figure for figure in figures if figure.title.startswith("R@1 as reported")]
+
+    folder = replace(method("mine", 0.3, **WHOLE), method="kgsf")
+    ((theirs, ours),) = (figure.plots for figure in drawn(folder, method("ease", 0.1, **WHOLE)))
+    assert len(theirs.series) == 7
+    assert theirs.series[-1].points == ((0, 0.061), (1, 0.049), (2, 0.018))
+    measured = (mean(folder, "R@1 with repeats"), mean(folder, "R@1"))
+    assert [(one.name, one.points) for one in ours.series] == [
+        ("KGSF", tuple(enumerate((0.039, *measured))))
+    ]
+    assert not drawn(method("ease", 0.1, **WHOLE))

@@ -1,19 +1,21 @@
 """What a user asked for, as settings and rows. All of it is checked before any data is read."""
 
-import re
-from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from shelftalk.app.config import configure
-from shelftalk.app.entrants import is_path, route_options
-from shelftalk.app.language_models import require_llm_user
+from shelftalk.app.entrants import (
+    is_path,
+    require_llm_user,
+    require_own_folders,
+    route_options,
+    split_method,
+)
 from shelftalk.app.plans import cells, read_plan
 from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
-from shelftalk.evaluation.journal import method_folder
 from shelftalk.evaluation.reprompting.settings import OF_A_ROW, PROTOCOL, Conditions, Sample
 from shelftalk.llm import LLM
 from shelftalk.methods.nmf.factors import NmfConfig
@@ -29,7 +31,6 @@ _OPTIONS_BY_TAG = {
     "explain": "explanations",
 }
 _PAPERS_WORDS = {"zero-shot": "zero", "few-shot": "few", "chain-of-thought": "cot"}
-_NEXT_KEY = re.compile(r",(?=[\w.]+=)")
 
 
 class _Settings(Sample, Conditions):
@@ -103,11 +104,8 @@ class Request:
 
 
 def _grid(method: str) -> dict[str, Any]:
-    name, _, own = method.partition("@")
-    pairs = [part.partition("=") for part in _NEXT_KEY.split(own) if part]
-    if not all(key and value for key, _, value in pairs):
-        raise ShelftalkError(f"Cannot read --method {method}. Write it as {name}@prompts=1,k=5.")
-    return {"method": name} | {key.strip(): value.strip() for key, _, value in pairs}
+    name, own = split_method(method)
+    return {"method": name, **own}
 
 
 def _row(
@@ -142,11 +140,7 @@ def _distinct(rows: Sequence[Row]) -> list[Row]:
     first: dict[str, Row] = {}
     for row in rows:
         first.setdefault(repr((row.tags, row.recipe.options, row.conditions.rating_error)), row)
-    folders = Counter(method_folder(Path(), row.name).name.casefold() for row in first.values())
-    if len(folders) < len(first):
-        raise ShelftalkError(
-            f"Two rows would share the folder {folders.most_common(1)[0][0]}. Leave one out."
-        )
+    require_own_folders([row.name for row in first.values()])
     return list(first.values())
 
 

@@ -57,7 +57,7 @@ class Benchmark:
                 for seed, file in files.items():
                     self._score_seed(journal, entry.name, seed, file, open_source, usage)
                 coverage = fmean(self._coverage(journal.folder / file) for file in files.values())
-                journal.finish({"coverage": coverage})
+                journal.finish({"coverage": coverage, "known_targets": self._known_targets()})
             return read_method(journal.folder)
 
     def sample(self, size: int) -> tuple[list[Case], float]:
@@ -130,6 +130,10 @@ class Benchmark:
         self, cases: Iterable[Case], rankings: Rankings, seed: int, both: bool
     ) -> list[Result]:
         return [one for case in cases for one in self._scorer.results(case, rankings, seed, both)]
+
+    def _known_targets(self) -> float:
+        targets = (item for one in self._instances for item in one.targets(self.rules.keep_repeats))
+        return fmean(item in self.known for item in targets)
 
     def _coverage(self, predictions: Path) -> float:
         with predictions.open("rb") as lines:

@@ -26,6 +26,7 @@ class Published(BaseModel):
     instances_with_repeats: int
     instances_without_repeats: int
     notes: list[str]
+    reported_top_1: dict[str, float]
     with_repeats: dict[str, list[float]]
     without_repeats: dict[str, list[float]]
     doubts: list[_Doubt]

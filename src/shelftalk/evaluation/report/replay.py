@@ -19,12 +19,14 @@ _RANKING = (*RECALLS, "MRR", "nDCG@10", "nDCG@50")
 _DIALOGUE = ("SR", "RDL")
 _CATALOG = (
     Measure("Coverage", "coverage"),
+    Measure("Known targets", "known_targets"),
     Measure("Popularity bias", "popularity_bias", ".2f"),
 )
 _DEFINITIONS = (
     "SR is the share of dialogues in which some turn's top item is a target. RDL is the reward for "
     "those hits (1 if liked, else 0.5 if seen) per turn. Coverage is the share of the catalogue in "
-    f"some top {SHOWN}. Popularity bias is the top {SHOWN}'s mean count of training mentions over "
+    f"some top {SHOWN}, and known targets the share of targets in the catalogue. "
+    f"Popularity bias is the top {SHOWN}'s mean count of training mentions over "
     "the targets'."
 )
 
@@ -143,6 +145,8 @@ def _beside_published(replay: _Replay) -> Iterator[Block]:
         yield Note(caveats[0], warning=True)
     for repeats in whole:
         yield _published_table(replay, repeats, caveats)
+    if len(whole) == len(READINGS):
+        yield from replay_plots.across_settings(replay.cohort, replay.conditions())
 
 
 def _caveats(rules: Rules) -> Iterator[str]:

@@ -8,13 +8,16 @@ from itertools import pairwise
 import numpy as np
 
 from shelftalk.evaluation.replay.scoring import RECALLS
+from shelftalk.evaluation.report.cohorts import Cohort
 from shelftalk.evaluation.report.document import Figure, Plot, Series
+from shelftalk.evaluation.report.published import published
 from shelftalk.evaluation.runs import MethodRun, Result
 from shelftalk.evaluation.statistics import mean
 
 HEADLINE = "R@10"
 READINGS = {True: "with repeats", False: "without repeats"}
 
+_SETTINGS = ("Reported", "Standardized", "Deduplicated")
 _BINS = 5
 _LEAST_SECONDS = 0.01
 
@@ -47,6 +50,34 @@ def figures(methods: Sequence[MethodRun], conditions: str) -> Iterator[Figure]:
     for title, caption, plots in drafts:
         if drawn := tuple(plot for plot in plots if plot.series):
             yield Figure(title, caption, conditions, drawn)
+
+
+def across_settings(cohort: Cohort, conditions: str) -> Iterator[Figure]:
+    """The paper's Figure 1, and the same for those of its models that the run has."""
+    paper = published()
+    names, top = {name.lower(): name for name in paper.reported_top_1}, paper.metrics.index("R@1")
+    measured: dict[str, list[float | None]] = {}
+    for one in cohort.methods:
+        if name := names.get(one.method or cohort.original_names[one.name]):
+            ours = (mean(one, f"R@1 {reading}") for reading in READINGS.values())
+            # A model's first row shares its colour with the published line.
+            measured[one.name if name in measured else name] = [paper.reported_top_1[name], *ours]
+    if not measured:
+        return
+    theirs = {
+        name: [reported, paper.with_repeats[name][top], paper.without_repeats[name][top]]
+        for name, reported in paper.reported_top_1.items()
+    }
+    highest = max(y or 0 for heights in (*theirs.values(), *measured.values()) for y in heights)
+    plots = (
+        Plot(f"Published: {paper.short}", "", "R@1", _lines(theirs.items()), _SETTINGS, highest),
+        Plot("Measured here", "", "R@1", _lines(measured.items()), _SETTINGS, highest),
+    )
+    caption = (
+        "Reported is the figure in each model's own paper, on its own test data, and is copied in "
+        "both plots. Standardized is the common test set with repeats, and deduplicated is without."
+    )
+    yield Figure("R@1 as reported, standardized and deduplicated", caption, conditions, plots)
 
 
 def _lines(heights: Iterable[tuple[str, Sequence[float | None]]]) -> tuple[Series, ...]:
