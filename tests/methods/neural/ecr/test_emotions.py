@@ -11,8 +11,9 @@ from shelftalk.methods.neural.ecr.emotions.labeller import (
     Labeller,
 )
 from shelftalk.methods.neural.ecr.emotions.teaching import taught
-from shelftalk.methods.neural.ecr.mentions import feelings, mentions
 from shelftalk.methods.neural.scripts import Line
+
+SYSTEM = Line(True, "I hate to say it, but try this.")
 
 
 @pytest.fixture(scope="module")
@@ -25,21 +26,12 @@ def labeller(weights):
     return Labeller(weights)
 
 
-def user(text, *rows):
-    return Line(False, text, rows)
-
-
-def system(*rows):
-    return Line(True, "I hate to say it, but try this.", rows)
+def user(text):
+    return Line(False, text)
 
 
 def strongest(feeling):
     return EMOTIONS[np.argmax(feeling)]
-
-
-def felt(script, labeller):
-    found = feelings(mentions(script, lambda line: line.rows, labeller))
-    return {entity: strongest(feeling) for entity, feeling in found.items()}
 
 
 # None of these is among the examples.
@@ -101,11 +93,10 @@ def test_damaged_weights_are_refused(features):
 
 
 def test_the_users_entity_takes_its_line_and_the_systems_takes_the_answer(labeller):
-    script = (user("I loved it", 1), system(2), system(3), user("That was awful"), user("Thanks"))
-    assert felt(script, labeller) == {1: "like", 2: "negative", 3: "negative"}
+    script = (user("I loved it"), SYSTEM, SYSTEM, user("That was awful"), user("Thanks"))
+    found = [strongest(labeller.reaction(script, turn)) for turn in range(5)]
+    assert found == ["like", "negative", "negative", "negative", "grateful"]
 
 
-def test_an_entity_takes_nothing_from_beyond_its_context(labeller):
-    script = (user("I loved it", 1), system(1, 2), user("That was awful"))
-    assert felt(script, labeller) == {1: "negative", 2: "negative"}
-    assert felt(script[:2], labeller) == {1: "like"}
+def test_an_entity_that_was_not_answered_has_no_emotion(labeller):
+    assert labeller.reaction((user("I loved it"), SYSTEM), 1) == NO_FEELING

@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from shelftalk.catalog.words import singular, words
 from shelftalk.language.lexicon import table
-from shelftalk.methods.neural.scripts import Line
+from shelftalk.methods.neural.scripts import Line, Script
 
 EMOTIONS = (
     *("like", "curious", "happy", "grateful", "negative"),
@@ -58,6 +58,14 @@ class Labeller:
         self._places = {feature: place for place, feature in enumerate(weights.features)}
         self._weights = np.array(list(weights.features.values()))
         self.feeling = lru_cache(_REMEMBERED_LINES)(self._feeling)
+
+    def reaction(self, script: Script, turn: int) -> Feeling:
+        """To the entities of a line: the user's own emotions in it, or those of their answer.
+
+        Nothing is read beyond `script`, so what was not answered yet has no emotion.
+        """
+        answer = next((line for line in script[turn:] if not line.by_system), None)
+        return self.feeling(answer) if answer else NO_FEELING
 
     def _feeling(self, line: Line) -> Feeling:
         """The mean over its sentences: "Too slow for me. Thanks, though." shows two emotions."""
