@@ -100,8 +100,8 @@ def test_one_command_pairs_one_prompt_with_several(rows, reprompt):
     assert [row["settings"]["prompts"] for row in found.values()] == [1, 3]
     assert found["random@prompts=3"]["tests"]["precision"]["against"] == "random@prompts=1"
     assert "round_precision_2" in found["random@prompts=3"]["metrics"]
-    both = ("--method", "random", "--method", "random@prompts=1")
-    assert "minus random@prompts=1" in reprompt(*both, "--against", "random@prompts=1")[1]
+    both = ("--method", "random", "--method", "random@KEY=VALUE")
+    assert "minus random@prompts=1" in reprompt(*both, "--against", "random@KEY=VALUE")[1]
 
 
 def test_rows_that_rank_by_the_judges_embeddings_are_marked(rows, reprompt):
@@ -203,7 +203,7 @@ def test_the_error_of_nmf_is_a_plan_that_needs_no_model(rows):
         ("--method random --judge-encoder none", "--judge nmf"),
         ("--method random --against dreams", "Choose random"),
         ("--method random --final 99", "--final"),
-        ("--method random@prompts", "random@prompts=1"),
+        ("--method random@prompts", "random@KEY=VALUE"),
         ("--method random@users=3", "All rows of a run share"),
         ("--method random@rating_error=true", "predicts no ratings"),
         ("--method ./trained/model", "may have learnt from the ratings"),
