@@ -12,7 +12,7 @@ from shelftalk.catalog import Catalog, Facet, Measure
 from shelftalk.catalog.cells import is_yes
 from shelftalk.catalog.words import name_key
 from shelftalk.datasets.graph_files import Subgraph, read_dbpedia
-from shelftalk.errors import ShelftalkError
+from shelftalk.errors import warn
 from shelftalk.methods.neural.graphs.naming import Entity, entity_phrases
 
 GraphSource = Literal["auto", "dbpedia", "columns", "both"]
@@ -77,10 +77,8 @@ def build_graph(
     if graph == "auto":
         graph = "both" if "dbpedia" in side_data else "columns"
     if graph != "columns" and "dbpedia" not in side_data:
-        raise ShelftalkError(
-            f"graph={graph} needs a DBpedia subgraph, and this data set has none. "
-            "Use --set graph=columns."
-        )
+        warn("This data set has no DBpedia subgraph, so the graph is built as with graph=columns.")
+        graph = "columns"
     draft = _Draft(catalog)
     if graph != "dbpedia":
         draft.add_columns()
@@ -157,7 +155,7 @@ class _Draft:
             tails=tails.tolist(),
             phrases=entity_phrases(self._catalog, entities, ties[kept].tolist()),
             note=f"The knowledge graph is from {source}: {len(entities):,} entities and "
-            f"{len(heads):,} edges. Of {items:,} {self._catalog.plural}, {alone:,} have no edge.",
+            f"{len(heads):,} edges. Of {items:,} {self._catalog.plural}, {alone:,} with no edge.",
         )
 
     def _value(self, facet: Facet, value: str) -> int:

@@ -74,7 +74,10 @@ class _Relational(nn.Module):
     def __init__(self, graph: KnowledgeGraph, size: int, bases: int) -> None:
         super().__init__()
         self.edges = _Edges(graph.size, graph.heads, graph.kinds, graph.tails)
-        self.mixtures = nn.Parameter(torch.randn(self.edges.kind_count, bases) / bases**0.5)
+        # Relations start alike. Were one opposed to the loop, its neighbours would start as
+        # opposites, and training does not turn that round.
+        noise = torch.rand(self.edges.kind_count, bases)
+        self.mixtures = nn.Parameter((0.5 + noise) / bases**0.5)
         self.bias = nn.Parameter(torch.zeros(size))
 
     def _weights(self, rows: _Rows) -> tuple[Tensor, ...]:

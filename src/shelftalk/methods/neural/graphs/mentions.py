@@ -54,7 +54,7 @@ class MentionPool(nn.Module):
         if self.training and self._dropout:
             mask &= torch.rand(mask.shape, device=device) >= self._dropout
         places = torch.zeros_like(nodes)
-        distinct, places[mask] = nodes[mask].unique(return_inverse=True)
+        distinct, places[mask] = torch.unique(nodes[mask], return_inverse=True)
         leanings = None
         if self.leanings is not None:
             moments, _ = padded([mentions.moments for mentions in batch], device)

@@ -26,7 +26,7 @@ class KbrdConfig(NeuralConfig):
                 "rate": 8e-3,
                 "weight_decay": 0.1,
                 "fades": True,
-                "least_steps": 100,
+                "least_steps": 240,
                 "checks": 4,
             },
         },
