@@ -45,9 +45,11 @@ QUICK["unicrs"] = lambda: {
     "min_items": 10,
     "entity_size": 16,
     "context": 2,
+    "dropout": 0,
+    "table_pace": 30,
     "pretrain": {"epochs": 0.1, "batch": 32, "least_steps": 0},
     "generate": {"epochs": 1, "batch": 32, "rate": 0.03, "least_steps": 0, "checks": 1},
-    "recommend": {"epochs": 3, "batch": 48, "rate": 0.01, "least_steps": 0, "checks": 1},
+    "recommend": {"epochs": 4, "batch": 48, "rate": 0.003, "least_steps": 0, "checks": 1},
     "decoding": {"drafts": 2, "longest": 6},
 }
 QUICK["ecr"] = lambda: {

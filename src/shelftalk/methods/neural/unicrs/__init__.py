@@ -1,0 +1,1 @@
+"""UniCRS: frozen backbones, steered by prompts made from a knowledge graph."""
