@@ -13,7 +13,6 @@ from pydantic import BaseModel, ConfigDict
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from shelftalk import __version__
 from shelftalk.dialogue import Dialogue, Training
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.baselines.scoring import ScoringRanker
@@ -152,7 +151,7 @@ class NeuralRanker(ScoringRanker, Generic[ConfigT, MaterialsT, NetworkT]):
     def _training_key(self, materials: MaterialsT, lessons: Lessons) -> str:
         code = sorted(Path(__file__).parent.rglob("*.py"))
         return digest(
-            f"{self.name} {__version__} {self._seed} {self._catalog.contents}",
+            f"{self.name} {torch.__version__} {self._seed} {self._catalog.contents}",
             self._config.model_dump_json(),
             materials.model_dump_json(),
             repr(lessons),
