@@ -30,7 +30,9 @@ class Tint(nn.Module):
         if config.calibrated:
             # It starts by passing the entity on, which a short training has no time to learn.
             nn.init.eye_(self.linear.weight[:, :width])
-            nn.init.zeros_(self.linear.bias)
+            for name, parameter in self.named_parameters():
+                if name.endswith("bias"):
+                    nn.init.zeros_(parameter)
 
     def forward(self, vectors: Tensor, emotions: Tensor, real: Tensor) -> Prompt:
         """`vectors` and `emotions` have a row for each place where `real` holds."""
