@@ -13,7 +13,7 @@ _CUTS = (1, 10, 50)
 
 def by_recall(network: Network, lessons: Lessons, most: int | None = None) -> Judge | None:
     """Recall without repeats, on at most `most` of the validation's examples."""
-    cases = _spread(examples(lessons.validation, repeats=False), most)
+    cases = spread(examples(lessons.validation, repeats=False), most)
 
     def judge() -> Verdict:
         network.refresh()
@@ -35,7 +35,7 @@ def by_loss(
     batch: int,
     most: int | None = None,
 ) -> Judge | None:
-    cases = _spread(pieces, most)
+    cases = spread(pieces, most)
 
     def judge() -> Verdict:
         batches = [cases[start : start + batch] for start in range(0, len(cases), batch)]
@@ -45,7 +45,8 @@ def by_loss(
     return judge if cases else None
 
 
-def _spread(pieces: Sequence[Piece], most: int | None) -> Sequence[Piece]:
+def spread(pieces: Sequence[Piece], most: int | None) -> Sequence[Piece]:
+    """At most so many, at even steps."""
     if most is None or len(pieces) <= most:
         return pieces
     return [pieces[place * len(pieces) // most] for place in range(most)]
