@@ -13,6 +13,7 @@ from shelftalk.methods.neural.graphs.layers import AttentionPool
 from shelftalk.methods.neural.scripts import Line, Script
 
 _OLDEST = 15
+MOMENTS = 2 * (_OLDEST + 1)
 _LINES_REMEMBERED = 1 << 15
 
 
@@ -45,7 +46,7 @@ class MentionPool(nn.Module):
     def __init__(self, size: int, *, recency: bool, dropout: float) -> None:
         super().__init__()
         self.attention, self._dropout = AttentionPool(size), dropout
-        self.leanings = nn.Parameter(torch.zeros(2 * (_OLDEST + 1))) if recency else None
+        self.leanings = nn.Parameter(torch.zeros(MOMENTS)) if recency else None
 
     def forward(self, vectors: Callable[[Tensor], Tensor], batch: Sequence[Mentions]) -> Tensor:
         """`vectors` is asked once, for the distinct nodes of the batch."""
