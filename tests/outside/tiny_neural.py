@@ -55,6 +55,17 @@ QUICK["unicrs"] = lambda: {
 QUICK["ecr"] = lambda: {
     key: value for key, value in quick("unicrs").items() if key not in ("generate", "decoding")
 }
+QUICK["pecrs"] = lambda: {
+    "backbone": {"name": tiny("gpt_neox"), "layers": 1},
+    "item_tokens": 6,
+    "item_size": 32,
+    "retrieval_temperature": 4,
+    "shortlist": 12,
+    "dropout": 0,
+    "joint": {"epochs": 1, "batch": 16, "rate": 0.01, "least_steps": 50, "checks": 1},
+    "decoding": {"drafts": 2, "longest": 8},
+}
+QUICK["mese"] = lambda: {**quick("pecrs"), "encoder": {"name": tiny("bert")}}
 
 
 @cache

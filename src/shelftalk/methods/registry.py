@@ -41,6 +41,8 @@ _BUILT_IN = {
     "ecr": "shelftalk.methods.neural.ecr.method:Ecr",
     "kbrd": "shelftalk.methods.neural.kbrd.method:Kbrd",
     "kgsf": "shelftalk.methods.neural.kgsf.method:Kgsf",
+    "mese": "shelftalk.methods.neural.mese.method:Mese",
+    "pecrs": "shelftalk.methods.neural.pecrs.method:Pecrs",
     "nmf-item": "shelftalk.methods.nmf.rankers:NmfItem",
     "nmf-user": "shelftalk.methods.nmf.rankers:NmfUser",
     "taste": "shelftalk.methods.taste.ranker:Taste",

@@ -1,0 +1,1 @@
+"""What MESE and PECRS share: one decoder that retrieves, reranks and replies."""

@@ -1,0 +1,1 @@
+"""MESE: item encoders over metadata, beside a decoder."""

@@ -1,0 +1,1 @@
+"""PECRS: one decoder with adapters, for items and dialogues alike."""
