@@ -61,7 +61,8 @@ class UniCrsNetwork(PromptedNetwork, SpeakingNetwork):
                 loss, _ending_in_a_reply(lessons.validation), schedule.batch, MOST_LOSSES_JUDGED
             ),
             [one for learner in learners for one in learner.parameters()],
-            size=lambda script: len(script[-1].text),
+            {self.writer.entities.own: self._config.table_pace},
+            lambda script: len(script[-1].text),
         )
         yield from super()._after_pretraining(lessons)
 
