@@ -70,7 +70,7 @@ _WRITING_RECIPES: Recipes = {
         "reply_vectors": 8,
         "reply_tokens": 1500,
         "decoding": {"drafts": 12},
-        "generate": {"epochs": 0.6, "batch": 32, "rate": 4e-3, "checks": 2, **_BRIEF},
+        "generate": {"epochs": 1, "batch": 32, "rate": 4e-3, "checks": 2, **_BRIEF},
     },
     "paper": {
         "reply_context": 200,

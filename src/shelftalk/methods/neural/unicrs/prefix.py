@@ -51,7 +51,7 @@ class Prefix(nn.Module):
         weight = self.linear.weight * self.spreads[:, None]
         memory = functional.linear(hidden, weight, self.centres + self.spreads * self.linear.bias)
         whole = memory.new_zeros(*real.shape, memory.shape[-1]).index_put((real,), memory)
-        return whole.unflatten(-1, self._shape).permute(2, 3, 0, 4, 1, 5)
+        return whole.view(*real.shape, *self._shape).permute(2, 3, 0, 4, 1, 5)
 
 
 @torch.no_grad()

@@ -48,7 +48,7 @@ class Entities(nn.Module):
 
     def forward(self, nodes: Tensor) -> Tensor:
         """A vector for each of `nodes`, which may have any shape."""
-        distinct, places = nodes.unique(return_inverse=True)
+        distinct, places = torch.unique(nodes, return_inverse=True)
         return nn.functional.embedding(places, self.distinct(distinct))
 
     def distinct(self, nodes: Tensor) -> Tensor:

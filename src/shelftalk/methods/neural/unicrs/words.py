@@ -83,5 +83,5 @@ class WordReader(nn.Module):
 def _run_means(states: Tensor, real: Tensor, run: int) -> tuple[Tensor, Tensor]:
     lacking = -real.shape[1] % run
     sums = nn.functional.pad(states * real[..., None], (0, 0, 0, lacking))
-    counts = nn.functional.pad(real, (0, lacking)).unflatten(1, (-1, run)).sum(2)
-    return sums.unflatten(1, (-1, run)).sum(2) / counts.clamp(min=1)[..., None], counts > 0
+    counts = nn.functional.pad(real, (0, lacking)).view(len(real), -1, run).sum(2)
+    return sums.view(*counts.shape, run, -1).sum(2) / counts.clamp(min=1)[..., None], counts > 0
