@@ -37,7 +37,7 @@ JOINT_RECIPES: Recipes = {
         "decoding": {"drafts": 8},
         "most_judged": 1000,
         "joint": {
-            "epochs": 4.5,
+            "epochs": 4,
             "batch": 24,
             "rate": 2e-3,
             "weight_decay": 0.01,

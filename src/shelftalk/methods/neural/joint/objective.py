@@ -35,6 +35,8 @@ class Step:
             self._numbers([row for rows in targets for row in rows]),
             items.named if config.negatives is None else rivals.flatten(),
             others.flatten(),
+            # A batch may name no item, and an encoder cannot read nothing.
+            items.named[:1],
         ]
         pool = torch.cat(needed).unique()
         column = {row: place for place, row in enumerate(pool.tolist())}

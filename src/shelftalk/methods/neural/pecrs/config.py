@@ -12,7 +12,7 @@ _OWN: Recipes = {
         "backbone": {"tuning": "lora"},
         "pooled_run": 6,
         "table_pace": 4.0,
-        "joint": {"rate": 5e-3},
+        "joint": {"epochs": 3.5, "rate": 5e-3},
     },
     "paper": {
         "backbone": {"tuning": "lora", "lora_dropout": 0.1},
