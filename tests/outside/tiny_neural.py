@@ -66,6 +66,17 @@ QUICK["pecrs"] = lambda: {
     "decoding": {"drafts": 2, "longest": 8},
 }
 QUICK["mese"] = lambda: {**quick("pecrs"), "encoder": {"name": tiny("bert")}}
+QUICK["barcor"] = lambda: {
+    "backbone": {"name": tiny("t5")},
+    "width": WIDTH,
+    "min_items": 10,
+    "entity_size": 16,
+    "context": 2,
+    "dropout": 0,
+    "most_replies": 40,
+    "joint": {"epochs": 1, "batch": 48, "rate": 0.01, "least_steps": 50, "checks": 1},
+    "decoding": {"drafts": 2, "longest": 6},
+}
 
 
 @cache

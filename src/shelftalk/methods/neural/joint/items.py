@@ -124,6 +124,6 @@ class ItemEncoder(nn.Module, ABC):
     def _all_rows(self) -> Iterator[Tensor]:
         every = torch.arange(len(self._catalog), device=self.named.device)
         with progress("Reading the items", len(every)) as advance:
-            for rows in every.split(_ITEMS_READ_TOGETHER):
+            for rows in torch.split(every, _ITEMS_READ_TOGETHER):
                 yield rows
                 advance(len(rows))

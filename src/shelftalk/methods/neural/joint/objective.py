@@ -38,7 +38,7 @@ class Step:
             # A batch may name no item, and an encoder cannot read nothing.
             items.named[:1],
         ]
-        pool = torch.cat(needed).unique()
+        pool = torch.unique(torch.cat(needed))
         column = {row: place for place, row in enumerate(pool.tolist())}
         self._targets = [[column[row] for row in rows] for rows in targets]
         self._rivals, self._others = (torch.searchsorted(pool, one) for one in (rivals, others))

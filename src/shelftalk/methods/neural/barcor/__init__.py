@@ -1,0 +1,1 @@
+"""BARCOR: one encoder-decoder classifies a dialogue over entities, and writes the reply."""
