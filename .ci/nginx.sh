@@ -1,4 +1,4 @@
-# Debian's nginx, for the test of the recipe in docs/deploying.md. `run` sources this file.
+# Debian's nginx, for the test of the recipe in docs/reference/deploying.md. `run` sources this file.
 
 # The test starts its own nginx, so the package is only unpacked: installing it would start a
 # service on port 80.

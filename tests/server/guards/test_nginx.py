@@ -1,4 +1,4 @@
-"""The recipe in docs/deploying.md, run as it is written."""
+"""The recipe in docs/reference/deploying.md, run as it is written."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ import openai
 import pytest
 from server_process import ServerProcess, eventually
 
-PAGE = (Path(__file__).parents[3] / "docs" / "deploying.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs" / "reference" / "deploying.md").read_text()
 KEY, NAME, SITE = "a-key-for-tests", "chat.example.com", "https://www.example.com"
 RATE = 20
 

@@ -68,7 +68,7 @@ def test_a_faulty_file_is_refused(study_file, lines, complaint):
 
 
 def test_the_example_in_the_manual_is_a_study(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "studies.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/studies.md").read_text("utf-8")
     (tmp_path / "study.toml").write_text(re.search("```toml\n(.*?)```", manual, re.S)[1], "utf-8")
     assert read_study(tmp_path / "study.toml").tasks
 

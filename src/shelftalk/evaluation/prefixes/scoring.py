@@ -1,4 +1,4 @@
-"""From a reply to its measures. docs/labels.md defines each."""
+"""From a reply to its measures. docs/reference/replay.md defines each."""
 
 from collections import Counter
 from collections.abc import Sequence

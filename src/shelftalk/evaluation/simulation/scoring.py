@@ -1,4 +1,4 @@
-"""From a conversation to its measures. docs/simulating.md defines each."""
+"""From a conversation to its measures. docs/reference/simulating.md defines each."""
 
 from collections.abc import Mapping, Sequence
 

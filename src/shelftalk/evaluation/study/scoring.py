@@ -1,4 +1,4 @@
-"""From a participant's conversation to its measures. docs/studies.md defines each."""
+"""From a participant's conversation to its measures. docs/reference/studies.md defines each."""
 
 from collections.abc import Mapping
 
