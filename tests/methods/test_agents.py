@@ -19,7 +19,7 @@ from shelftalk.preferences import Topic, Value, Want
 from shelftalk.retrieval import Index
 
 AGENTS = ["intercrs", "ra-crs", "chatcrs", "macrs", "pc-crs", "sapient-llm", "t-epl"]
-SMALLEST = {name: {"iterations": 2, "depth": 1} for name in ("sapient-llm", "t-epl")}
+SMALLEST = {name: {"rollouts": 2, "depth": 1} for name in ("sapient-llm", "t-epl")}
 each_agent = pytest.mark.parametrize("name", AGENTS)
 despite_failures = pytest.mark.filterwarnings("ignore::shelftalk.errors.ShelftalkWarning")
 
@@ -187,7 +187,7 @@ def test_sapient_does_what_its_imagined_users_reward(build):
         offered = takes_any_item(request)["message"] == "take it"
         return {"message": "not that" if offered else "category=Coats"}
 
-    dialogue, config = [Turn("user", "hello")], {"iterations": 4}
+    dialogue, config = [Turn("user", "hello")], {"rollouts": 4}
     assert build("sapient-llm", config, user=takes_any_item).reply(dialogue).items
     reply = build("sapient-llm", config, user=fussy).reply(dialogue)
     assert reply.asks == "category"

@@ -44,8 +44,8 @@ CASES = [(n, needs_encoder(find_method(n)) and n not in BY_RULE) for n in method
 CASES += [("dreams", False), ("dreams+llm", False)]
 LOCAL = [name for name in method_names() if not needs_llm(find_method(name))]
 LEARNERS = [name for name in LOCAL if issubclass(find_method(name), Learner)]
-QUICK = {"dreams-paper": {"iterations": 3, "depth": 1, "refinements": 2}}
-QUICK |= {name: {"iterations": 2, "depth": 1} for name in ("sapient-llm", "t-epl")}
+QUICK = {"dreams-paper": {"rollouts": 3, "depth": 1, "refinements": 2}}
+QUICK |= {name: {"rollouts": 2, "depth": 1} for name in ("sapient-llm", "t-epl")}
 TITLES = "1. Alien (1979)\n2. Jaws\n3. No Such Film\n4. Psycho\n5. Casablanca\n6. Toy Story"
 
 

@@ -21,7 +21,7 @@ from shelftalk.preferences import Avoid, Mark, Topic, Value, Want
 from shelftalk.retrieval import Index
 
 EVERYTHING = "genres=Horror, cast=Sigourney Weaver, directors=Ridley Scott"
-SMALLEST = {"iterations": 3, "depth": 1, "refinements": 1}
+SMALLEST = {"rollouts": 3, "depth": 1, "refinements": 1}
 OPENED = [Turn("user"), Turn("system", "Well?", action=Action.OTHER)] * 2
 
 
@@ -88,7 +88,7 @@ def test_a_whole_conversation(build, calls):
 def test_a_search_makes_the_calls_that_its_settings_imply(build, calls):
     """Two moves are expanded and rolled out, and the third visit reuses the first one's edge."""
     prior = scoring({"ask about cast": 6, "ask about genres": 4})
-    build({"iterations": 3, "depth": 2}, prior=prior).reply([*OPENED, Turn("user", "hello")])
+    build({"rollouts": 3, "depth": 2}, prior=prior).reply([*OPENED, Turn("user", "hello")])
     imagined = 2 * 2 + 1
     assert calls() == {
         "prior": 3 + 2 * 3,
@@ -98,10 +98,10 @@ def test_a_search_makes_the_calls_that_its_settings_imply(build, calls):
     }
 
 
-@pytest.mark.parametrize("iterations", [3, 5, 10])
-def test_rollouts_overrule_the_prior(build, iterations):
+@pytest.mark.parametrize("rollouts", [3, 5, 10])
+def test_rollouts_overrule_the_prior(build, rollouts):
     scores = {"ask about genres": 6, "recommend": 5, "ask about cast": 4, "ask about directors": 4}
-    config, dialogue = {"iterations": iterations, "depth": 1}, [*OPENED, Turn("user", "hello")]
+    config, dialogue = {"rollouts": rollouts, "depth": 1}, [*OPENED, Turn("user", "hello")]
     keen = build(config, prior=scoring(scores), user=takes_any_item).reply(dialogue)
     assert keen.action is Action.RECOMMEND
     assert "overruled" in keen.trace.notes[0]
@@ -245,7 +245,7 @@ def test_retrieval_reads_no_description_and_needs_an_encoder(small_shop, encoder
 
 def test_no_setting_follows_the_defaults_of_dreams():
     tree = PaperConfig().tree
-    assert tree.model_fields_set == set(TreeConfig.model_fields)
+    assert tree == TreeConfig(5, 3, tree.rewards, exploration=1, expand_after=1, paired=False)
     assert tree.rewards.model_fields_set == set(Rewards.model_fields)
 
 

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from shelftalk.catalog import read_catalog
 from shelftalk.dialogue import Recording, Training, Turn
 from shelftalk.errors import ShelftalkError
-from shelftalk.methods.hybrid import Hybrid, HybridConfig
+from shelftalk.methods.hybrid.config import HybridConfig
 from shelftalk.methods.hybrid.phrases import terms, without_titles
+from shelftalk.methods.hybrid.ranker import Hybrid
 from shelftalk.preferences import ItemRef
 from shelftalk.retrieval import Index
 

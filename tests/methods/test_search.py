@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from shelftalk.app.config import configure
 from shelftalk.catalog import Measure, Number, Settings, read_catalog
 from shelftalk.dialogue import Action
 from shelftalk.errors import ShelftalkError
@@ -331,7 +332,6 @@ def situations(draw):
         settled=draw(st.frozensets(st.sampled_from(["category", "colour", "price"]))),
         may_ask=draw(st.booleans()),
         may_recommend=draw(st.booleans()),
-        may_follow_up=draw(st.booleans()),
         rejected=order[count : count + draw(st.integers(0, 3))],
         hesitant=draw(st.booleans()),
         may_invite=draw(st.booleans()),
@@ -358,8 +358,13 @@ def test_every_decision_is_permitted_and_repeatable(shop, situation, rollouts, s
     else:
         assert len(set(decision.rows)) == min(situation.list_size, len(situation.rows))
         assert set(decision.rows) <= set(situation.rows)
-        assert situation.may_follow_up or decision.column is None
     assert bool(decision.options) == bool(decision.column)
     unshown = set(situation.rows) - set(decision.rows)
     for option in decision.options:
         assert any(fits(shop, row, option) for row in unshown)
+
+
+@pytest.mark.parametrize("option", ["exploration", "standard_errors", "rewards.cost"])
+def test_an_infinite_option_is_refused(option):
+    with pytest.raises(ShelftalkError, match="finite number"):
+        configure(SearchConfig, {option: "inf"})

@@ -52,21 +52,21 @@ def test_acceptance_ends_a_rollout():
         def step(self, state, move, user):
             return state + move, Outcome(accepted=state == "L")
 
-    config = TreeConfig(rollouts=1, depth=9, rewards=Rewards(acceptance=5, discount=1))
+    config = TreeConfig(rollouts=1, depth=9, rewards=Rewards(acceptance=5))
     assert search(Shop({}, leaf=-99), "", config)[0].returns == [-1 - 1 + 5]
 
 
 @pytest.mark.parametrize("paired", [True, False])
 def test_the_tree_finds_a_prize_that_no_rollout_would(paired):
     world = Maze({"L": 0.3, "RRR": 1})
-    config = TreeConfig(depth=3, exploration=0.5, expand_after=1, paired=paired, rewards=PLAIN)
+    config = TreeConfig(rollouts=300, depth=3, exploration=0.5, paired=paired, rewards=PLAIN)
     left, right = search(world, "", config)
     assert advantage(right, left)[0] > 0.4
     assert left.visits + right.visits == config.rollouts
 
 
 def test_uct_spends_most_visits_on_the_better_move_and_some_on_the_other():
-    config = TreeConfig(rollouts=100, depth=1, exploration=1, paired=False, rewards=PLAIN)
+    config = TreeConfig(rollouts=100, depth=1, rewards=PLAIN)
     left, right = search(Maze({"R": 1}), "", config)
     assert right.visits > 80
     assert left.visits > 1
@@ -74,13 +74,13 @@ def test_uct_spends_most_visits_on_the_better_move_and_some_on_the_other():
 
 def test_a_handful_of_rollouts_tries_each_move_in_order_of_prior():
     world = Maze({})
-    search(world, "", TreeConfig(rollouts=2, depth=1, paired=False))
+    search(world, "", TreeConfig(rollouts=2, depth=1, rewards=PLAIN))
     assert [path for path, _ in world.steps] == ["L", "R"]
 
 
 def test_meeting_the_same_users_cancels_their_luck():
     world = Maze({"R": 0.01}, luck=lambda user: random.Random(user).gauss(0, 100))
-    left, right = search(world, "", TreeConfig(rollouts=40, depth=1, rewards=PLAIN))
+    left, right = search(world, "", TreeConfig(rollouts=40, depth=1, paired=True, rewards=PLAIN))
     assert advantage(right, left) == pytest.approx((0.01, 0), abs=1e-9)
 
 

@@ -68,6 +68,6 @@ def test_a_bad_key_stops_a_run(method, scripted_llm):
 
 @pytest.mark.filterwarnings("ignore::shelftalk.errors.ShelftalkWarning")
 def test_a_poor_real_model_shows_no_invented_item(llama_url):
-    reply = load(llama_url, list_size=2, spare=0).reply([Turn("user", "a famous shark film")])
+    reply = load(llama_url, list_size=2).reply([Turn("user", "a famous shark film")])
     assert reply.text
     assert set(titles(reply)) <= set(open_catalog().titles)

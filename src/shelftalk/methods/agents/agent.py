@@ -13,16 +13,17 @@ from shelftalk.methods.dreams_paper.calls import Calls
 from shelftalk.methods.dreams_paper.config import ColumnsConfig
 from shelftalk.methods.dreams_paper.mind import Mind
 from shelftalk.methods.dreams_paper.recommender import Decided
-from shelftalk.methods.dreams_paper.replies import as_reply, check_ends_with_user, ending
+from shelftalk.methods.dreams_paper.replies import as_reply, ending
 from shelftalk.methods.dreams_paper.retrieval import PublishedRetrieval
 from shelftalk.methods.dreams_paper.state import Move, State
-from shelftalk.methods.dreams_paper.subject import TRACED, Subject
+from shelftalk.methods.dreams_paper.subject import Subject
 from shelftalk.methods.dreams_paper.tracking import follow
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.replying import TRACED_ITEMS, check_ends_with_user
 from shelftalk.preferences import Preferences
 from shelftalk.retrieval import Index
 
-Options = TypeVar("Options", bound=ColumnsConfig)
+AgentConfig = TypeVar("AgentConfig", bound=ColumnsConfig)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +42,12 @@ class Act:
     notes: tuple[str, ...] = ()
 
 
-class Agent(ABC, Generic[Options]):
+class Agent(ABC, Generic[AgentConfig]):
     """It chats and it ranks."""
 
     llm = "required"
 
-    def __init__(self, index: Index, config: Options, seed: int, llm: LLM) -> None:
+    def __init__(self, index: Index, config: AgentConfig, seed: int, llm: LLM) -> None:
         self._config, self._seed, self._llm = config, seed, llm
         self._subject = Subject(PublishedRetrieval(index, config.columns))
 
@@ -86,12 +87,12 @@ class Agent(ABC, Generic[Options]):
         if turn := ending(mind, state):
             trace = Trace(ranking=subject.top(raw_query(desk), unseen))
             return Decided(state, as_reply(mind, state, turn, trace))
-        found = self._find(desk, max(TRACED, desk.list_size), unseen)
+        found = self._find(desk, max(TRACED_ITEMS, desk.list_size), unseen)
         act = self._act(desk, found)
         trace = Trace(
             act.weighed,
             notes=(*act.notes, f"The query: {found.query}") if found.query else act.notes,
-            ranking=subject.ids(found.rows[:TRACED]),
+            ranking=subject.ids(found.rows[:TRACED_ITEMS]),
             unrefined=subject.top(raw_query(desk), unseen) if found.query else (),
         )
         return Decided(state, as_reply(mind, state, act.turn, trace))

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from shelftalk.catalog import Rows
 from shelftalk.dialogue import Dialogue
-from shelftalk.methods.baselines.scoring import Options, ScoringRanker, fading
+from shelftalk.methods.baselines.scoring import ScoringRanker, fading
+from shelftalk.methods.options import Options
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.ranking import Scores
 from shelftalk.retrieval.terms import spoken

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shelftalk.dialogue import Dialogue
-from shelftalk.methods.baselines.scoring import Options, ScoringRanker
+from shelftalk.methods.baselines.scoring import ScoringRanker
+from shelftalk.methods.options import Options
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.ranking import Scores
 from shelftalk.storage import digest

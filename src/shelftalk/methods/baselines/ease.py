@@ -14,7 +14,8 @@ from pydantic import Field
 from shelftalk.catalog import Rows
 from shelftalk.dialogue import Dialogue, Recording, Training
 from shelftalk.errors import ShelftalkError
-from shelftalk.methods.baselines.scoring import Options, ScoringRanker, fading
+from shelftalk.methods.baselines.scoring import ScoringRanker, fading
+from shelftalk.methods.options import Options
 from shelftalk.methods.tastes import rated_flags
 from shelftalk.preferences import Mark, Unlike
 from shelftalk.retrieval import Index

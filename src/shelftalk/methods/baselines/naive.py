@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from shelftalk.catalog import Mask
 from shelftalk.dialogue import Dialogue
 from shelftalk.errors import ShelftalkError
-from shelftalk.methods.baselines.scoring import Options
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.options import Options
 from shelftalk.retrieval import Index
 
 

@@ -6,7 +6,7 @@ from shelftalk.methods.dreams.recommender import Dreams
 from shelftalk.methods.dreams.search import Decision, SearchConfig, Situation
 from shelftalk.methods.dreams.search.belief import Belief
 from shelftalk.methods.dreams.search.decision import check
-from shelftalk.methods.dreams.search.moves import list_is_due
+from shelftalk.methods.dreams.search.moves import FEW_LISTS, list_is_due
 from shelftalk.methods.dreams.search.questions import (
     Question,
     opening_question,
@@ -22,7 +22,7 @@ class _ByRule(Dreams):
     ) -> Decision:
         check(catalog, situation, config)
         belief = Belief.of(catalog, situation, config)
-        few = belief.total <= config.few_lists * situation.list_size
+        few = belief.total <= FEW_LISTS * situation.list_size
         questions = [] if few else worthwhile_questions(catalog, situation, belief, config)
         question = self._next_question(questions, situation, config) if questions else None
         if (
@@ -33,7 +33,7 @@ class _ByRule(Dreams):
             return Decision(Action.ASK, question.column, question.options(belief))
         shown = list(range(min(situation.list_size, len(belief.rows))))
         rows = tuple(belief.rows[shown].tolist())
-        if question is None or not situation.may_follow_up:
+        if question is None:
             return Decision(Action.RECOMMEND, rows=rows)
         options = question.options(belief.scaled(shown, 0.0))
         return Decision(Action.RECOMMEND, question.column, options, rows)

@@ -6,7 +6,8 @@ from itertools import repeat
 import numpy as np
 
 from shelftalk.dialogue import Dialogue
-from shelftalk.methods.baselines.scoring import Options, ScoringRanker
+from shelftalk.methods.baselines.scoring import ScoringRanker
+from shelftalk.methods.options import Options
 from shelftalk.ratings import Ratings
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.ranking import Scores

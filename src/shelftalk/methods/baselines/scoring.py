@@ -2,20 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from shelftalk.catalog import Catalog, Mask, Rows
 from shelftalk.dialogue import Dialogue, Turn
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.options import Options
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.ranking import Scores, highest
 
-
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+__all__ = ["Options", "ScoringRanker", "best_known_first", "fading"]
 
 
 class ScoringRanker(ABC):
@@ -24,6 +21,7 @@ class ScoringRanker(ABC):
     def __init__(self, index: Index) -> None:
         self._index = index
         self._catalog: Catalog = index.catalog
+        self._best_known_first = best_known_first(index)
 
     def rank(
         self, dialogues: Sequence[Dialogue], k: int, allowed: Mask | None = None
@@ -41,12 +39,12 @@ class ScoringRanker(ABC):
     def _scores(self, dialogues: Sequence[Dialogue]) -> Iterator[Scores]:
         """A line for each dialogue, which does not depend on the others."""
 
-    @cached_property
-    def _best_known_first(self) -> Rows:
-        return np.argsort(-self._index.renown, kind="stable")
-
     def _zeros(self) -> Scores:
         return np.zeros(len(self._catalog), np.float32)
+
+
+def best_known_first(index: Index) -> Rows:
+    return np.argsort(-index.renown, kind="stable")
 
 
 def fading(dialogue: Dialogue, decay: float) -> Iterator[tuple[Turn, float]]:

@@ -2,18 +2,17 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from shelftalk.methods.dreams.ablations import Ablation
 from shelftalk.methods.dreams.retrieve import RetrievalConfig
 from shelftalk.methods.dreams.search import SearchConfig
+from shelftalk.methods.options import LONGEST_LIST, Options
 
-LONGEST_LIST = 20
+__all__ = ["LONGEST_LIST", "DreamsConfig"]
 
 
-class DreamsConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class DreamsConfig(Options):
     list_size: int = Field(default=3, ge=1, le=LONGEST_LIST)
     """How many items a list has, unless the user asks for another number."""
     search: SearchConfig = SearchConfig()

@@ -10,13 +10,14 @@ from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.meaning import Intent
 from shelftalk.language.wording.terms import joined, phrases, quoted, shortened
 from shelftalk.methods.dreams.answers import explain, pick
-from shelftalk.methods.dreams.config import LONGEST_LIST
 from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.history import marked
-from shelftalk.methods.dreams.retrieve import TRACED_ITEMS, Retrieval
+from shelftalk.methods.dreams.retrieve import Retrieval
 from shelftalk.methods.dreams.search import Decision, Situation
 from shelftalk.methods.dreams.situations import list_size, situation_of
+from shelftalk.methods.options import LONGEST_LIST
+from shelftalk.methods.replying import TRACED_ITEMS
 from shelftalk.preferences import ItemRef, Order, Range, Topic, Unlike, Want, columns_of
 
 _CANDIDATES = 500

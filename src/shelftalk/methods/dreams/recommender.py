@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from shelftalk.catalog import Catalog, Mask
 from shelftalk.dialogue import Dialogue, Listing, Ranker, Reply, Turn
-from shelftalk.errors import ShelftalkError, warn
+from shelftalk.errors import warn
 from shelftalk.language.context import Context
 from shelftalk.language.reader import LocalReader
 from shelftalk.language.wording.facts import Facts
@@ -21,6 +21,7 @@ from shelftalk.methods.dreams.history import Historian, Turns
 from shelftalk.methods.dreams.responses import respond
 from shelftalk.methods.dreams.search import Decision, SearchConfig, Situation, decide
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.replying import check_ends_with_user
 from shelftalk.methods.tastes import judged
 from shelftalk.preferences import Preferences
 from shelftalk.retrieval import Index
@@ -59,8 +60,7 @@ class Dreams:
         return tuple(getattr(self._scorer, "notes", ()))
 
     def reply(self, dialogue: Dialogue) -> Reply:
-        if not dialogue or dialogue[-1].speaker != "user":
-            raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
+        check_ends_with_user(dialogue)
         if self._assistant is None:
             return self._reply(dialogue, self.historian)
         helped = self._assistant.for_turn(dialogue)

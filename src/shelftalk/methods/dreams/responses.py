@@ -8,6 +8,7 @@ from shelftalk.language.wording.terms import counted, item_names, joined
 from shelftalk.methods.dreams import answers, dead_ends
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.lists import recommend_or_ask, show_again
+from shelftalk.methods.dreams.search.moves import MAX_QUESTIONS_IN_A_ROW
 from shelftalk.preferences import Want
 
 _NOTHING_TO_ADD = (Intent.NO, Intent.ASIDE, Intent.THANKS)
@@ -83,7 +84,11 @@ def _accept(exchange: Exchange) -> Reply:
 
 def _yes(exchange: Exchange, recommend: Recommend) -> Reply:
     context = exchange.context
-    if context.asked and context.suggestions and context.questions_in_a_row < 2:
+    if (
+        context.asked
+        and context.suggestions
+        and context.questions_in_a_row < MAX_QUESTIONS_IN_A_ROW
+    ):
         text = exchange.speaker.question("which_value", context.asked, context.suggestions)
         return exchange.reply(Action.ASK, text, asks=context.asked, suggestions=context.suggestions)
     if context.action is Action.CLOSE:

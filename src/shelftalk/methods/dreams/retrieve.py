@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.dialogue import Weighed
+from shelftalk.methods.options import Options
+from shelftalk.methods.replying import TRACED_ITEMS
 from shelftalk.preferences import Order, Preferences
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.evidence import Evidence, gather
 from shelftalk.retrieval.ranking import Scores, best, series, without_runs
 from shelftalk.retrieval.topics import scaled_meaning
 
-TRACED_ITEMS = 10
 _JUDGED_ITEMS = 5
 _VARIED_ITEMS = 30
 _ON_TOPIC = 16.0
@@ -26,9 +27,7 @@ _ON_TOPIC = 16.0
 _OLDER_TOPIC = 0.85
 
 
-class RetrievalConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class RetrievalConfig(Options):
     refinements: int = Field(default=6, ge=1)
     """The most refinements to try: the paper's n(Ex). With 1, EXNode is off."""
     popularity: float = Field(default=0.5, ge=0, le=2)

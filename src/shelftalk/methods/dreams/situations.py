@@ -4,10 +4,10 @@ from itertools import pairwise
 
 from shelftalk.dialogue import Action, Turn
 from shelftalk.language.meaning import Intent
-from shelftalk.methods.dreams.config import LONGEST_LIST
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.retrieve import Retrieval
 from shelftalk.methods.dreams.search import Situation
+from shelftalk.methods.options import LONGEST_LIST
 from shelftalk.preferences import Mark, Order, Range, Topic, Want, Wish, columns_of
 
 _WANTS_ITEMS = {

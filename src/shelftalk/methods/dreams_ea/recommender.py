@@ -20,12 +20,13 @@ from shelftalk.methods.dreams_paper.config import ColumnsConfig, PaperConfig
 from shelftalk.methods.dreams_paper.exnode import plain_query
 from shelftalk.methods.dreams_paper.mind import Mind
 from shelftalk.methods.dreams_paper.recommender import DreamsPaper
-from shelftalk.methods.dreams_paper.replies import as_reply, check_ends_with_user, ending, retrieved
+from shelftalk.methods.dreams_paper.replies import as_reply, ending, retrieved
 from shelftalk.methods.dreams_paper.schemas import choosing
 from shelftalk.methods.dreams_paper.state import EXPLAIN, RECOMMEND, REFLECT, Move, State
 from shelftalk.methods.dreams_paper.subject import transcript
 from shelftalk.methods.dreams_paper.wording import lengthened
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.replying import check_ends_with_user
 from shelftalk.progress import progress
 from shelftalk.retrieval import Index
 
@@ -47,7 +48,7 @@ class DreamsEa:
     needs_users = True
 
     def __init__(self, index: Index, config: ColumnsConfig, seed: int, llm: LLM) -> None:
-        published = PaperConfig(iterations=5, depth=3, refinements=3, **config.model_dump())
+        published = PaperConfig(rollouts=5, depth=3, refinements=3, **config.model_dump())
         self._teacher = DreamsPaper(index, published, seed, llm)
         self._subject, self._seed, self._llm = self._teacher.subject, seed, llm
         self._list_size = config.list_size

@@ -44,13 +44,13 @@ def _searched(mind: Mind, state: State, prior: Mapping[Move, float], config: Pap
     chosen = max(
         branches,
         key=lambda branch: (
-            TREE_WEIGHT * branch.visits / config.iterations + (1 - TREE_WEIGHT) * prior[branch.move]
+            TREE_WEIGHT * branch.visits / config.rollouts + (1 - TREE_WEIGHT) * prior[branch.move]
         ),
     )
     verdict = "kept" if chosen is branches[0] else "overruled"
     reason = (
         f'The search {verdict} the prior, "{branches[0].move.name}": "{chosen.move.name}" had '
-        f"{chosen.visits} of {config.iterations} visits and a mean return of "
+        f"{chosen.visits} of {config.rollouts} visits and a mean return of "
         f"{fmean(chosen.returns):.2f}."
     )
     weighed = (

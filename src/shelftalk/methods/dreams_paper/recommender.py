@@ -15,12 +15,13 @@ from shelftalk.methods.dreams_paper.config import PaperConfig
 from shelftalk.methods.dreams_paper.elnode import choose
 from shelftalk.methods.dreams_paper.exnode import SHORTLIST, Query, refined_query
 from shelftalk.methods.dreams_paper.mind import Mind
-from shelftalk.methods.dreams_paper.replies import as_reply, check_ends_with_user, ending, retrieved
+from shelftalk.methods.dreams_paper.replies import as_reply, ending, retrieved
 from shelftalk.methods.dreams_paper.retrieval import PublishedRetrieval
 from shelftalk.methods.dreams_paper.state import EXPLAIN, RECOMMEND, REFLECT, State
 from shelftalk.methods.dreams_paper.subject import Subject
 from shelftalk.methods.dreams_paper.wording import lengthened
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.replying import check_ends_with_user
 from shelftalk.retrieval import Index
 
 

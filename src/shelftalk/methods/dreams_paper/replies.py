@@ -2,18 +2,12 @@
 
 from dataclasses import replace
 
-from shelftalk.dialogue import Action, Dialogue, Reply, Trace, Turn
-from shelftalk.errors import ShelftalkError
+from shelftalk.dialogue import Action, Reply, Trace, Turn
 from shelftalk.language.wording.terms import item_name
 from shelftalk.methods.dreams_paper.exnode import plain_query
 from shelftalk.methods.dreams_paper.mind import Mind
 from shelftalk.methods.dreams_paper.state import State
 from shelftalk.methods.dreams_paper.subject import Subject
-
-
-def check_ends_with_user(dialogue: Dialogue) -> None:
-    if not dialogue or dialogue[-1].speaker != "user":
-        raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
 
 
 def ending(mind: Mind, state: State) -> Turn | None:

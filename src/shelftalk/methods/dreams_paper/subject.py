@@ -9,10 +9,9 @@ from shelftalk.dialogue import Action
 from shelftalk.language.wording.terms import item_name, phrase, shortened
 from shelftalk.methods.dreams_paper.retrieval import PublishedRetrieval
 from shelftalk.methods.dreams_paper.state import EXPLAIN, RECOMMEND, REFLECT, Move, State
+from shelftalk.methods.replying import TRACED_ITEMS
 from shelftalk.preferences import Avoid, AvoidText, ItemRef, Preferences, Value, Wish, columns_of
 
-TRACED = 10
-"""The length of `Trace.ranking`."""
 _MOST_LISTED_VALUES = 40
 _MOST_VALUES_OF_AN_ITEM = 8
 _LONGEST_TEXT = 400
@@ -63,7 +62,7 @@ class Subject:
 
     def top(self, query: str, allowed: Mask) -> tuple[str, ...]:
         """The ranking that a trace records."""
-        return self.ids(self.retrieval.search(query, TRACED, allowed))
+        return self.ids(self.retrieval.search(query, TRACED_ITEMS, allowed))
 
     def ids(self, rows: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.catalog.ids[row] for row in rows)

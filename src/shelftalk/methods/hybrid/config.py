@@ -1,11 +1,11 @@
 """The options of `hybrid`."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from shelftalk.methods.options import Options
 
 
-class HybridConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class HybridConfig(Options):
     epochs: int = Field(default=5, ge=1)
     """How often the towers go through the dialogues."""
     members: int = Field(default=2, ge=1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from shelftalk.catalog import Mask, Rows
 from shelftalk.dialogue import Dialogue, Training
 from shelftalk.errors import ShelftalkError
+from shelftalk.methods.baselines.scoring import best_known_first
 from shelftalk.methods.hybrid import archive
 from shelftalk.methods.hybrid.config import HybridConfig
 from shelftalk.methods.hybrid.contexts import Transcripts
@@ -40,6 +40,7 @@ class Hybrid:
 
     def __init__(self, index: Index, config: HybridConfig, seed: int) -> None:
         self._index, self._config, self._seed = index, config, seed
+        self._best_known_first = best_known_first(index)
         self._model: _Model | None = None
         self._trees: Trees | None = None
         self._rows: Rows = np.empty(0, np.int64)
@@ -97,10 +98,6 @@ class Hybrid:
                 items = np.take_along_axis(items, order, 1)
             for line in np.hstack([items, lists.runners_up]):
                 yield self._rows[line[offered[line]]]
-
-    @cached_property
-    def _best_known_first(self) -> Rows:
-        return np.argsort(-self._index.renown, kind="stable")
 
     def _adopt(self, model: _Model, trees: Trees | None) -> None:
         rows = map(self._index.catalog.row, model.shelf.ids)

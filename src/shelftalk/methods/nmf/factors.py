@@ -7,8 +7,8 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from shelftalk.errors import ShelftalkError
-from shelftalk.methods.baselines.scoring import Options
 from shelftalk.methods.hybrid.matrices import TINY, Dense, Sparse
+from shelftalk.methods.options import Options
 from shelftalk.ratings import Ratings
 
 _VALIDATION_SHARE = 0.05

@@ -38,7 +38,7 @@ class Asker:
         self, catalog: Catalog, config: RepromptConfig, seed: int, llm: LLM, counts: Counts
     ) -> None:
         self._config, self._seed, self._llm, self._counts = config, seed, llm, counts
-        self._matcher = LenientMatcher(catalog, NameIndex(catalog), config.title_threshold)
+        self._matcher = LenientMatcher(catalog, NameIndex(catalog), config.title_similarity)
 
     def ask(self, messages: Sequence[Message], count: int) -> Answer:
         """A failure that is not the model's doing, such as a timeout, is raised."""

@@ -11,7 +11,7 @@ from statistics import mode
 
 from shelftalk.catalog import Mask
 from shelftalk.dialogue import Action, Dialogue, Listing, Reply, Turn
-from shelftalk.errors import ShelftalkError, warn
+from shelftalk.errors import warn
 from shelftalk.language.context import Context
 from shelftalk.language.meaning import Intent
 from shelftalk.language.reader import LocalReader
@@ -19,7 +19,7 @@ from shelftalk.language.title_lists import parse_titles
 from shelftalk.language.wording.facts import Facts
 from shelftalk.llm import LLM, LLMFailure
 from shelftalk.methods.counts import Counts
-from shelftalk.methods.dreams.config import LONGEST_LIST, DreamsConfig
+from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.finder import Finder
@@ -27,6 +27,8 @@ from shelftalk.methods.dreams.history import Historian, Turns
 from shelftalk.methods.dreams.responses import respond
 from shelftalk.methods.dreams.search import decide
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.options import LONGEST_LIST
+from shelftalk.methods.replying import check_ends_with_user
 from shelftalk.methods.reprompt import replies
 from shelftalk.methods.reprompt.asking import Answer, Asker
 from shelftalk.methods.reprompt.config import RepromptConfig
@@ -74,8 +76,7 @@ class Reprompt:
         return Listing(ids, answer.text, answer.fault)
 
     def reply(self, dialogue: Dialogue) -> Reply:
-        if not dialogue or dialogue[-1].speaker != "user":
-            raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
+        check_ends_with_user(dialogue)
         index, plain = self._index, DreamsConfig()
         (earlier,) = self._historian.with_states([dialogue[:-1]])
         context = Context.after(earlier, self._catalog)

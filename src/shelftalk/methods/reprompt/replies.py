@@ -6,10 +6,10 @@ from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.wording.terms import item_name, shortened
 from shelftalk.methods.dreams.answers import which_item
 from shelftalk.methods.dreams.exchange import Exchange
+from shelftalk.methods.replying import TRACED_ITEMS
 from shelftalk.methods.reprompt.asking import Answer
 from shelftalk.methods.reprompt.rounds import numbered
 
-_TRACED = 10
 _FAULTS = {
     "refused": "The language model declined to answer. Try putting it another way.",
     "empty": "The language model gave no list. Please try again.",
@@ -23,7 +23,9 @@ def listed(exchange: Exchange, answers: Sequence[Answer], fresh: list[int], size
     named = [row for answer in answers for row in answer.rows]
     notes = [f"Titles that matched no item: {named.count(None)} of {len(named)}."]
     notes += [f"The model's reply was {answer.fault}." for answer in answers if answer.fault]
-    trace = Trace(notes=tuple(notes), ranking=tuple(catalog.ids[row] for row in fresh[:_TRACED]))
+    trace = Trace(
+        notes=tuple(notes), ranking=tuple(catalog.ids[row] for row in fresh[:TRACED_ITEMS])
+    )
     if not named:
         return exchange.reply(Action.OTHER, _FAULTS[answers[0].fault or "empty"], trace=trace)
     if not fresh:

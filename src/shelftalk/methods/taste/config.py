@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from shelftalk.methods.baselines.scoring import Options
+from shelftalk.methods.options import Options
 
 
 class TasteConfig(Options):

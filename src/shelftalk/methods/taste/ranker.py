@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from shelftalk.catalog import Mask, Rows
+from shelftalk.catalog import Mask
 from shelftalk.dialogue import Dialogue, Training
 from shelftalk.errors import ShelftalkError
+from shelftalk.methods.baselines.scoring import best_known_first
 from shelftalk.methods.hybrid import archive
 from shelftalk.methods.hybrid.trees import Lessons, Trees, lightgbm
 from shelftalk.methods.masks import checked_mask
@@ -45,6 +45,7 @@ class Taste:
 
     def __init__(self, index: Index, config: TasteConfig, seed: int) -> None:
         self._index, self._config, self._seed = index, config, seed
+        self._best_known_first = best_known_first(index)
         self._looks = Looks(index)
         self._model: _Model | None = None
         self._trees: Trees | None = None
@@ -115,10 +116,6 @@ class Taste:
             trees = Trees.fit(Lessons.joined(taught), Lessons.joined(checks), most, self._seed)
             advance(1)
         return trees
-
-    @cached_property
-    def _best_known_first(self) -> Rows:
-        return np.argsort(-self._index.renown, kind="stable")
 
     def _trained(self) -> _Model:
         if self._model is None:

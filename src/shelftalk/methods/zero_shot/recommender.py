@@ -2,36 +2,34 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from shelftalk.catalog import Mask, NameIndex
 from shelftalk.dialogue import Action, Dialogue, Reply, Trace, Turn
-from shelftalk.errors import ShelftalkError, warn
+from shelftalk.errors import warn
 from shelftalk.language.title_lists import parse_titles
 from shelftalk.language.title_matching import DEFAULT_SIMILARITY, Matches, TitleMatcher
 from shelftalk.language.wording.terms import item_name, shortened
 from shelftalk.llm import LLM, LLMFailure, Prompts
 from shelftalk.methods.counts import Counts
 from shelftalk.methods.masks import checked_mask
+from shelftalk.methods.options import LONGEST_LIST, Options
+from shelftalk.methods.replying import TRACED_ITEMS, check_ends_with_user
 from shelftalk.preferences import Mark, Preferences
 from shelftalk.retrieval import Index
 
 _PROMPTS = Prompts("shelftalk.methods.zero_shot")
 _LAST_TURNS, _LONGEST_TURN = 30, 1_000
 _PREAMBLE_TOKENS, _TOKENS_PER_TITLE = 60, 30
-_TRACED = 10
+_SPARE = 5
+"""Titles asked for beyond those needed, as some will not be in the catalogue."""
+_MOST_TITLES = 50
 
 
-class ZeroShotConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    list_size: int = Field(default=3, ge=1, le=20)
+class ZeroShotConfig(Options):
+    list_size: int = Field(default=3, ge=1, le=LONGEST_LIST)
     """How many items a reply shows."""
-    spare: int = Field(default=5, ge=0, le=50)
-    """How many more titles to ask for than are needed, as some will not be in the catalogue."""
-    most_titles: int = Field(default=50, ge=1, le=200)
-    """The most titles to ask for in a call."""
-    similarity: float = Field(default=DEFAULT_SIMILARITY, ge=0, le=1)
+    title_similarity: float = Field(default=DEFAULT_SIMILARITY, ge=0, le=1)
     """The least normalised Levenshtein similarity at which a misspelt title still matches."""
     temperature: float = Field(default=0.0, ge=0, le=2)
 
@@ -44,16 +42,17 @@ class ZeroShot:
     def __init__(self, index: Index, config: ZeroShotConfig, seed: int, llm: LLM) -> None:
         self._index, self._catalog = index, index.catalog
         self._config, self._seed, self._llm = config, seed, llm
-        self._matcher = TitleMatcher(index.catalog, NameIndex(index.catalog), config.similarity)
+        self._matcher = TitleMatcher(
+            index.catalog, NameIndex(index.catalog), config.title_similarity
+        )
         self.counts = Counts()
         """The titles that the model named, and those of them that matched no item."""
 
     def reply(self, dialogue: Dialogue) -> Reply:
-        if not dialogue or dialogue[-1].speaker != "user":
-            raise ShelftalkError("There is nothing to reply to. End the dialogue with a user turn.")
+        check_ends_with_user(dialogue)
         state, size = _state(dialogue), self._config.list_size
         try:
-            matches = self._ask(dialogue, max(size, _TRACED))
+            matches = self._ask(dialogue, max(size, TRACED_ITEMS))
         except LLMFailure as failure:
             warn(str(failure))
             trace = Trace(notes=(f"The model failed ({failure.kind}).",))
@@ -61,7 +60,7 @@ class ZeroShot:
             return Reply(text, Action.OTHER, state=state, trace=trace)
         allowed = self._index.matching(state) & self._index.unmarked(state)
         found = [row for row in matches.rows if allowed[row]]
-        rows, ranking = found[:size], tuple(self._catalog.ids[row] for row in found[:_TRACED])
+        rows, ranking = found[:size], tuple(self._catalog.ids[row] for row in found[:TRACED_ITEMS])
         note = f"Titles that matched no item: {len(matches.unmatched)}."
         trace = Trace(notes=(note,), ranking=ranking)
         if not rows:
@@ -92,12 +91,11 @@ class ZeroShot:
         return self._llm.map(ranked, dialogues)
 
     def _ask(self, dialogue: Dialogue, needed: int) -> Matches:
-        config = self._config
-        count = min(needed + config.spare, config.most_titles)
+        count = min(needed + _SPARE, _MOST_TITLES)
         turns = [{turn.speaker: self._said(turn)} for turn in dialogue[-_LAST_TURNS:]]
         answer = self._llm.text(
             _PROMPTS.render("titles", plural=self._catalog.plural, count=count, turns=turns),
-            temperature=config.temperature,
+            temperature=self._config.temperature,
             max_tokens=_PREAMBLE_TOKENS + _TOKENS_PER_TITLE * count,
             sample=self._seed,
         )

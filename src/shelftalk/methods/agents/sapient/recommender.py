@@ -24,7 +24,7 @@ _CANDIDATES = 50
 
 
 class SapientConfig(ColumnsConfig):
-    iterations: int = Field(default=6, ge=2, le=100)
+    rollouts: int = Field(default=6, ge=2, le=100)
     """The futures imagined for a decision."""
     depth: int = Field(default=3, ge=1, le=10)
     """The turns in each."""
@@ -37,14 +37,7 @@ class SapientLlm(Agent[SapientConfig]):
         return desk.mind.read(desk.state)
 
     def _act(self, desk: Desk, found: Found) -> Act:
-        tree = TreeConfig(
-            rollouts=self._config.iterations,
-            depth=self._config.depth,
-            exploration=1.0,
-            expand_after=1,
-            paired=False,
-            rewards=_REWARDS,
-        )
+        tree = TreeConfig(self._config.rollouts, self._config.depth, _REWARDS)
         return planned(desk, found, _AskOrRecommend(desk), tree)
 
 

@@ -32,7 +32,7 @@ _BREADTH = 3
 
 
 class TEplConfig(ColumnsConfig):
-    iterations: int = Field(default=6, ge=2, le=100)
+    rollouts: int = Field(default=6, ge=2, le=100)
     """The futures imagined for a decision."""
     depth: int = Field(default=2, ge=1, le=10)
     """The turns in each, before the memory values the rest."""
@@ -93,14 +93,7 @@ class TEpl(Agent[TEplConfig]):
         return desk.mind.read(desk.state)
 
     def _act(self, desk: Desk, found: Found) -> Act:
-        tree = TreeConfig(
-            rollouts=self._config.iterations,
-            depth=self._config.depth,
-            exploration=1.0,
-            expand_after=0,
-            paired=False,
-            rewards=_REWARDS,
-        )
+        tree = TreeConfig(self._config.rollouts, self._config.depth, _REWARDS, expand_after=0)
         return planned(desk, found, _Acts(desk, self._memory, self._config.neighbours), tree)
 
 

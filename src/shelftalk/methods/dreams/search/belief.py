@@ -16,6 +16,8 @@ from shelftalk.methods.dreams.search.situation import Situation
 
 # People also pass over a question that they could answer.
 _LEAST_SILENCE = 0.3
+_SCORE_ODDS = 3.0
+"""How many times likelier the best retrieval score makes an item than the worst does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Belief:
         weights = _prior(catalog, rows, config) * _likelihood(catalog, rows, situation, config)
         scores = np.asarray(situation.scores, np.float64)
         if len(scores) and 0 < (spread := np.ptp(scores)) < np.inf:
-            weights *= config.score_odds ** ((scores - scores.min()) / spread)
+            weights *= _SCORE_ODDS ** ((scores - scores.min()) / spread)
         if not situation.keeps_order:
             order = np.argsort(-weights, kind="stable")
             rows, weights = rows[order], weights[order]

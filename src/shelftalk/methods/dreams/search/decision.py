@@ -50,7 +50,7 @@ def decide(catalog: Catalog, situation: Situation, config: SearchConfig, seed: i
         belief = doubt.lower(belief)
     questions = worthwhile_questions(catalog, situation, belief, config)
     world = CatalogWorld(situation, belief, questions, doubt, config, seed)
-    branches = search(world, world.start, config)
+    branches = search(world, world.start, config.tree)
     chosen = _choose(branches, config.standard_errors)
 
     move = chosen.move
@@ -75,8 +75,8 @@ def check(catalog: Catalog, situation: Situation, config: SearchConfig) -> None:
     columns = [*catalog.facets, *catalog.numbers]
     if unknown := sorted(config.knows.keys() - columns):
         raise ShelftalkError(
-            f"The setting `knows` names {unknown[0]!r}, which is not a facet or number column. "
-            f"Use one of: {', '.join(columns)}."
+            f"The option `search.knows` names {unknown[0]!r}, which is not a facet or number "
+            f"column. Use one of: {', '.join(columns)}."
         )
 
 

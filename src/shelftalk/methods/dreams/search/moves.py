@@ -12,6 +12,8 @@ from shelftalk.methods.dreams.search.questions import Question
 from shelftalk.methods.dreams.search.situation import Situation
 
 MAX_QUESTIONS_IN_A_ROW = 2
+FEW_LISTS = 2
+"""When the candidates fit into this many lists, they are shown with no question."""
 SECOND_CHOICE = 0.3
 """The prior of a kind of move that the rule would not make, against one that it would."""
 
@@ -88,7 +90,7 @@ class GreedyRule:
         return weights
 
     def _are_few(self, state: State) -> bool:
-        return round(self._lists(state), 6) <= self._config.few_lists
+        return round(self._lists(state), 6) <= FEW_LISTS
 
     def _lists(self, state: State) -> float:
         return state.live.bit_count() * self._lists_a_candidate

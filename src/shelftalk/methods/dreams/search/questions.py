@@ -17,6 +17,8 @@ from shelftalk.methods.dreams.search.situation import Situation
 from shelftalk.preferences import Range, Value, Want
 
 _MAX_OPTIONS = 4
+_MIN_GAIN = 0.25
+"""The bits that a question must be expected to yield to be worth asking."""
 _MIN_FILLED_SHARE = 0.3
 _NEAR_CONSTANT_SHARE = 0.85
 # Long cells list their main values first, and those are the ones that users know.
@@ -76,7 +78,7 @@ def worthwhile_questions(
         bits = min(_narrowing(answers, belief.weights), enough_bits)
         # With no other answer beyond the first list, a follow-up would offer nothing to choose.
         later = answers.codes[answers.ranks >= situation.list_size]
-        if bits > 0 and chance * bits >= config.min_gain and (later != later[:1]).any():
+        if bits > 0 and chance * bits >= _MIN_GAIN and (later != later[:1]).any():
             questions.append(Question(column.name, column.label, answers, chance, bits))
     return sorted(questions, key=lambda question: -question.gain)
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from shelftalk.methods.options import Options
 
 
 class Outcome(NamedTuple):
@@ -19,22 +21,23 @@ class Outcome(NamedTuple):
     accepted: bool = False
 
 
-class Rewards(BaseModel):
-    """The weight of each term. With the defaults, a return is about minus the turns to success."""
+class Rewards(Options):
+    """The weight of each term.
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    With the defaults, a return is minus the turns to success and half the rejected lists.
+    """
 
-    explore: float = Field(default=0.05, ge=0)
+    explore: float = Field(default=0.0, ge=0)
     """For learning a preference."""
-    retrieve: float = Field(default=0.1, ge=0)
+    retrieve: float = Field(default=0.0, ge=0)
     """For a top item that fits."""
     attitude: float = Field(default=0.5, ge=0)
     """For the user's reaction, so also the price of a rejected list."""
     cost: float = Field(default=1.0, ge=0)
     """Against each turn."""
-    acceptance: float = Field(default=1.0, ge=0)
+    acceptance: float = Field(default=0.0, ge=0)
     """For the accepted item that ends a conversation."""
-    discount: float = Field(default=0.95, gt=0, le=1)
+    discount: float = Field(default=1.0, gt=0, le=1)
     """What the next turn is worth against this one."""
 
     def of(self, outcome: Outcome) -> float:

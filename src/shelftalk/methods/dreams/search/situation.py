@@ -27,8 +27,6 @@ class Situation:
     """Whether a question may come without a list."""
     may_recommend: bool = True
     """If not, a list is shown only when nothing else can be done."""
-    may_follow_up: bool = True
-    """Whether a list may end with a question."""
     may_invite: bool = False
     """Whether an open question may be asked: "anything else?"."""
     rejected: Sequence[int] | Rows = ()

@@ -10,8 +10,6 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
-
 from shelftalk.methods.dreams.search.rewards import Outcome, Rewards
 
 S = TypeVar("S", bound=Hashable)
@@ -44,20 +42,21 @@ class World(Protocol[S, M]):
         ...
 
 
-class TreeConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+@dataclass(frozen=True, slots=True)
+class TreeConfig:
+    """The defaults are those of the published methods."""
 
-    rollouts: int = Field(default=300, ge=0)
-    """Conversations imagined for a decision, the paper's n(El). With 0 the prior decides alone."""
-    depth: int = Field(default=4, ge=1, le=100)
-    """Turns played in each before the rest is estimated, the paper's k(El)."""
-    exploration: float = Field(default=2.0, ge=0)
+    rollouts: int
+    """Conversations imagined for a decision."""
+    depth: int
+    """Turns played in each before the rest is estimated."""
+    rewards: Rewards
+    exploration: float = 1.0
     """UCT's constant, in the units of the rewards."""
-    expand_after: int = Field(default=16, ge=0)
+    expand_after: int = 1
     """Rollouts from a state before the tree branches there."""
-    paired: bool = True
+    paired: bool = False
     """Judge a first move by how far it beats the prior's favourite on the same imagined users."""
-    rewards: Rewards = Rewards()
 
 
 @dataclass(slots=True)

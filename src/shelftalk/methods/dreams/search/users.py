@@ -24,8 +24,6 @@ class User(NamedTuple):
     """The candidates that fit the preference they are surest to have."""
     target: Bits
     """The candidate that they are after; none if their item is unlisted."""
-    pleasing: Bits
-    """What they accept once they have said a wish: the target, and more if easy to please."""
     others: Bits
     """The candidates but for the one that their answers come from."""
     crowding: float
@@ -55,7 +53,6 @@ class Audience(dict[int, User]):
         count, self._size = config.rollouts, len(belief.rows)
         self._questions = questions
         self._surest = sorted(range(len(questions)), key=lambda q: -questions[q].chance)[:1]
-        self._well_ranked = top(min(config.well_ranked, self._size))
         self._fitting: list[dict[int, Bits]] = [{_UNKNOWN: 0} for _ in questions]
 
         unlisted = random.random(count) < belief.unlisted_chance
@@ -67,7 +64,7 @@ class Audience(dict[int, User]):
         )
         self._models: list[int] = models.tolist()
         self._crowding: list[float] = crowding.tolist()
-        self._easy = random.random(count) < config.easy_share
+        random.random(count)  # A spare draw. Without it, every seed would give other users.
         self._persuadable = random.random(count) < config.persuaded_share
         reasons = random.random((count, _TURNS)) < config.reason_chance
         self._forthcoming: list[int] = (reasons @ (1 << np.arange(_TURNS))).tolist()
@@ -81,13 +78,10 @@ class Audience(dict[int, User]):
         fitting = next((answers[q] for q in self._surest if answers[q]), everything)
         crowding = self._crowding[number]
         target = 0 if crowding else model
-        pleasing = target | (fitting & self._well_ranked if self._easy[number] else 0)
         persuadable = bool(self._persuadable[number])
         others, forthcoming = everything ^ model, self._forthcoming[number]
         more = model | self._kept if self._has_more[number] else 0
-        user = User(
-            answers, fitting, target, pleasing, others, crowding, persuadable, forthcoming, more
-        )
+        user = User(answers, fitting, target, others, crowding, persuadable, forthcoming, more)
         self[number] = user
         return user
 

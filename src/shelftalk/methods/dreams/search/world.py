@@ -104,9 +104,8 @@ class CatalogWorld:
     def leaf_value(self, state: State, user: int) -> float:
         """The return from showing list after list until the user accepts or gives up."""
         person, live = self._users[user], state.live
-        accepted = live & (person.pleasing if state.informed else person.target)
-        if accepted:
-            ahead = (live & ((accepted & -accepted) - 1)).bit_count()
+        if live & person.target:
+            ahead = (live & (person.target - 1)).bit_count()
         else:
             ahead = int((live & person.others).bit_count() * person.crowding)
         turns_left = max(0, self._horizon - state.turn)
@@ -128,10 +127,8 @@ class CatalogWorld:
         return clear | best(live & self._doubted, self._list_size - clear.bit_count())
 
     def _accepts(self, person: User, state: State, shown: Bits) -> bool:
-        if shown & (person.pleasing if state.informed else person.target):
-            return True
         if person.target:
-            return False
+            return bool(shown & person.target)
         return (state.live & person.others).bit_count() * person.crowding < self._list_size
 
     def _later_moves(self, state: State) -> dict[Move, float]:
@@ -144,9 +141,6 @@ class CatalogWorld:
         if not self.start.informed and opening in gains:
             gains = {opening: gains[opening]}
         weights = self._rule.weights(self.start, gains, self._list_is_due)
-        if not self._situation.may_follow_up:
-            lists = (weight for move, weight in weights.items() if move.action is Action.RECOMMEND)
-            weights[Move(Action.RECOMMEND)] = max(lists)
         weights = {move: weight for move, weight in weights.items() if self._permits(move)}
         if not self.start.informed and not self._list_is_due:
             # Whatever it may save, a list for someone who has said nothing is a shot in the dark.
@@ -160,7 +154,7 @@ class CatalogWorld:
         situation = self._situation
         if move.action is Action.ASK:
             return situation.may_ask and not situation.requested
-        return situation.may_recommend and (move.question is None or situation.may_follow_up)
+        return situation.may_recommend
 
     def _with_reflection(self, weights: dict[Move, float]) -> dict[Move, float]:
         """Reflection leads to a list without the doubted value, or to a question on its column."""
