@@ -189,8 +189,7 @@ def test_a_message_that_another_server_overtakes_is_answered_after_it(app_client
 def test_a_conversation_keeps_to_its_own_method(app_client, outside_method):
     options = {"dreams.list_size": 1, f"{outside_method}.size": 4}
     server = app_client(methods=("dreams", outside_method), options=options)
-    start = server.client.app.state.conversations.start
-    other = server.client.portal.call(start, outside_method)
+    other = server.client.app.state.conversations.store.create(outside_method)
     assert len(server.reply(server.start(), "a dress")["items"]) == 1
     assert len(server.reply(other, "a dress")["items"]) == 4
 

@@ -49,7 +49,7 @@ class MeteredLLM:
     def _take(self) -> None:
         if (day := self._today()) == self._spent_on:
             raise Spent
-        if self._store.count_model_calls(day=day) > self._cap:
+        if self._store.count_model_call(day) > self._cap:
             self._spent_on = day
             warn(
                 f"The {self._cap:,} model calls for {day} (--daily-calls) are used up. No more are "

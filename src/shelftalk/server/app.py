@@ -7,13 +7,14 @@ from fastapi import FastAPI
 
 from shelftalk import __version__
 from shelftalk.llm import connect
-from shelftalk.server import health, routes
+from shelftalk.server import operations, routes
 from shelftalk.server.allowance import MeteredLLM
 from shelftalk.server.conversations import Conversations
 from shelftalk.server.engines import Engines
 from shelftalk.server.errors import handle_errors
 from shelftalk.server.guards.wiring import protect
 from shelftalk.server.openai import routes as openai_routes
+from shelftalk.server.openai.service import Completions
 from shelftalk.server.page import add_page
 from shelftalk.server.settings import ServerSettings
 from shelftalk.server.store import open_store
@@ -47,12 +48,12 @@ def create_app(settings: ServerSettings) -> FastAPI:
         redoc_url=None,
     )
     app.state.settings, app.state.conversations = settings, conversations
+    app.state.completions = Completions(settings, conversations)
     handle_errors(app)
 
-    # Routers.
     app.include_router(routes.router)
     app.include_router(openai_routes.router)
-    app.include_router(health.router)
+    app.include_router(operations.router)
     add_page(app, with_study=settings.study is not None)
     if settings.study:
         add_study(app, settings.study)

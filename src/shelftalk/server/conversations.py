@@ -1,7 +1,6 @@
 """The service that runs a turn: read, reply, commit, answer. It keeps nothing about a user."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -15,23 +14,21 @@ from pydantic_core import to_jsonable_python
 from shelftalk.app import opening_examples
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Dialogue, Reply, Turn
-from shelftalk.errors import ShelftalkError
 from shelftalk.preferences import Preferences
 from shelftalk.server.engines import Edition, Engines
-from shelftalk.server.errors import Refusal, invalid
+from shelftalk.server.errors import Refusal, invalid, reporting_failure
 from shelftalk.server.event_schemas import Event
 from shelftalk.server.events import checked_events, found_again, same_events
 from shelftalk.server.metrics import TURNS
 from shelftalk.server.replies import shown_reply
 from shelftalk.server.schemas import CatalogInfo
 from shelftalk.server.settings import ServerSettings
-from shelftalk.server.store import Conflict, KeyReused, Resumed, Store
+from shelftalk.server.store import Conflict, Resumed, Store
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-_log = logging.getLogger(__name__)
 _WAITING_TURNS = 256
 _LOCAL_TURNS = 4
 """One computes while the others read and commit. More would only cost switches."""
@@ -57,8 +54,8 @@ class Conversations:
         self._threads.shutdown(cancel_futures=True)
         self.store.close()
 
-    async def start(self, method: str | None = None, labels: Json | None = None) -> str:
-        return await asyncio.to_thread(self.store.create, method or self.engines.methods[0], labels)
+    async def start(self) -> str:
+        return await asyncio.to_thread(self.store.create, self.engines.default_method)
 
     async def say(
         self, id_: str, text: str, events: Sequence[Event] = (), key: str | None = None
@@ -72,10 +69,10 @@ class Conversations:
         async with self._queues.setdefault(id_, asyncio.Lock()):
             return await self._in_thread(self._say, id_, text, events, key)
 
-    async def answer(self, dialogue: Dialogue, method: str | None = None) -> Reply:
+    async def answer(self, dialogue: Dialogue) -> Reply:
         """The reply to a dialogue that the client keeps. Nothing is stored."""
-        method = method or self.engines.methods[0]
-        return await self._in_thread(self._reply, self.engines.current, method, dialogue)
+        engines = self.engines
+        return await self._in_thread(self._reply, engines.current, engines.default_method, dialogue)
 
     async def transcript(self, id_: str) -> Json:
         return await asyncio.to_thread(self._transcript, id_)
@@ -92,7 +89,6 @@ class Conversations:
             items=len(catalog),
             examples=await asyncio.to_thread(opening_examples, catalog),
             max_message=self._settings.max_message,
-            max_turns=self._settings.max_turns,
         )
 
     def check_length(self, text: str) -> None:
@@ -139,15 +135,8 @@ class Conversations:
         return said, self._reply(edition, so_far.method, (*turns, said))
 
     def _reply(self, edition: Edition, method: str, dialogue: Dialogue) -> Reply:
-        try:
+        with reporting_failure(method):
             reply = self.engines.reply(edition, method, dialogue)
-        except Refusal:
-            raise
-        except ShelftalkError as error:
-            # It may name a model's server or a key, so it is for the log alone.
-            _log.warning("The method %s could not reply. %s", method, error)
-            message = "I cannot answer that just now. Try again in a moment."
-            raise Refusal(503, "method_failed", message, {"Retry-After": "5"}) from None
         TURNS.labels(reply.action.value).inc()
         return reply
 
@@ -171,4 +160,4 @@ def _check_repeat(so_far: Resumed, text: str, events: Sequence[Event], catalog: 
     first = so_far.turns[so_far.repeated_at]
     state = _state_after(so_far.turns[: so_far.repeated_at], catalog)
     if first.text != text or not same_events(events, first.events, catalog, state):
-        raise invalid(str(KeyReused()))
+        raise invalid("This Idempotency-Key was used for a different message. Use a new key.")

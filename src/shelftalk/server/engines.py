@@ -37,9 +37,8 @@ class Engines:
         self._recipes = _recipes(settings, llm)
         self._encoder = load_encoder(settings.encoder)
         self._turnstile = Turnstile()
-        self.methods = tuple(self._recipes)
-        """Their names, the default first."""
-        self.may_wait = bool(llm) or is_remote(settings.encoder) or ":" in "".join(self.methods)
+        self.default_method = next(iter(self._recipes))
+        self.may_wait = bool(llm) or is_remote(settings.encoder) or ":" in "".join(self._recipes)
         """Whether a turn may wait for another server, as an outside method might."""
         self.current = self.open()
 

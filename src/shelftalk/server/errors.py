@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 
@@ -51,6 +52,17 @@ class Refusal(ShelftalkError):
 
 def invalid(message: str) -> Refusal:
     return Refusal(422, "invalid_request", message)
+
+
+@contextmanager
+def reporting_failure(method: str) -> Iterator[None]:
+    """A method's error may name a model's server or a key, so it is for the log alone."""
+    try:
+        yield
+    except ShelftalkError as error:
+        _log.warning("The method %s could not reply. %s", method, error)
+        message = "I cannot answer that just now. Try again in a moment."
+        raise Refusal(503, "method_failed", message, {"Retry-After": "5"}) from None
 
 
 def error_response(

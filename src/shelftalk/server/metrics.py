@@ -1,14 +1,7 @@
 """Prometheus metrics. No label takes its value from a request, so the series are bounded."""
 
-from prometheus_client import (
-    CONTENT_TYPE_PLAIN_0_0_4,
-    CollectorRegistry,
-    Counter,
-    Histogram,
-    generate_latest,
-)
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
-from starlette.responses import Response
 
 from shelftalk.server.guards.sharing import shared_folder
 
@@ -28,10 +21,9 @@ CAPPED_TURNS = Counter(
 )
 
 
-def metrics() -> Response:
-    """Counts and timings in Prometheus's text format, summed over this server's workers."""
+def exposition() -> bytes:
     registry = _OWN
     if folder := shared_folder():
         registry = CollectorRegistry()
         MultiProcessCollector(registry, str(folder))  # type: ignore[no-untyped-call]
-    return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return generate_latest(registry)

@@ -141,4 +141,3 @@ class CatalogInfo(BaseModel):
     items: int
     examples: list[str] = Field(description="Opening messages that each find something.")
     max_message: int = Field(description="The most characters in a message.")
-    max_turns: int = Field(description="The most messages in a conversation.")

@@ -18,7 +18,7 @@ class ServerSettings(BaseModel):
     catalog: str | None = None
     catalog_settings: Path | None = None
     methods: tuple[str, ...] = Field(default=("dreams",), min_length=1)
-    """A conversation gets the first, unless it is started with another."""
+    """A conversation gets the first, unless a study assigns another."""
     options: dict[str, object] = Field(default_factory=dict)
     """The methods' options. With several methods, each key starts with a method's name."""
     encoder: str = DEFAULT_ENCODER

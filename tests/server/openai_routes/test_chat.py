@@ -38,7 +38,7 @@ def answer(server, *messages):
 
 def forget(server):
     """As if the next request went to another worker."""
-    server.client.app.state.history = None
+    server.client.app.state.completions._history = None
 
 
 def titles(markdown):
@@ -169,6 +169,13 @@ def test_errors_reach_the_client_as_its_own_exceptions(app_client, stream):
             create(model="shelftalk", messages=messages, stream=stream)
         assert raised.value.type == "invalid_request"
         assert fault in raised.value.body["message"]
+
+
+def test_a_method_that_fails_on_an_earlier_turn_gives_the_usual_error(app_client, outside_method):
+    server = app_client(methods=(outside_method,))
+    with pytest.raises(openai.InternalServerError) as raised:
+        answer(server, user("refuse"), assistant("1. Silk Dress"), user("more"))
+    assert (raised.value.status_code, raised.value.type) == (503, "method_failed")
 
 
 def test_half_an_emoji_is_no_crash(running_server):

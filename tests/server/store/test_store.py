@@ -135,16 +135,16 @@ def test_expiry_goes_by_the_last_message(store, monkeypatch):
 def test_model_calls_are_counted_by_day_across_workers(store, db_url):
     day = date(2030, 1, 1)
     with open_store(db_url) as other, ThreadPoolExecutor(8) as pool:
-        totals = pool.map(lambda one: one.count_model_calls(1, day), [store, other] * 10)
+        totals = pool.map(lambda one: one.count_model_call(day), [store, other] * 10)
         assert sorted(totals) == list(range(1, 21))
-    assert store.count_model_calls(0, day + timedelta(days=1)) == 0
+    assert store.count_model_call(day + timedelta(days=1)) == 1
 
 
 def test_a_transaction_that_fails_leaves_nothing(store):
     with pytest.raises(ZeroDivisionError), store.database.transaction() as connection:
         connection.execute(model_calls.insert().values(day=date(2030, 1, 1), calls=5))
         raise ZeroDivisionError
-    assert store.count_model_calls(0, date(2030, 1, 1)) == 0
+    assert store.count_model_call(date(2030, 1, 1)) == 1
 
 
 def test_connections_that_were_cut_while_idle_cost_no_error(postgres_url):

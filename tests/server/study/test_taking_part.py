@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from scripted_participant import ANSWERS, ScriptedParticipant
@@ -120,7 +120,7 @@ def test_an_expired_conversation_takes_its_answers_and_is_not_held_again(study_c
 def test_no_local_method_stands_in_past_the_daily_cap(study_client, scripted_llm):
     llm = {"model": "m", "base_url": scripted_llm.url, "cache": False, "retries": 0}
     client = study_client(llm=llm, daily_calls=1)
-    client.app.state.conversations.store.count_model_calls(1)
+    client.app.state.conversations.store.count_model_call(datetime.now(UTC).date())
     person = ScriptedParticipant(client)
     assert person.say(1).status_code == 503
     assert (person.read(1).json()["turns"], scripted_llm.requests) == ([], [])

@@ -3,18 +3,14 @@
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.responses import PlainTextResponse
 
-from shelftalk.server.errors import documented
 from shelftalk.server.guards.gate import Gate
 from shelftalk.server.guards.paths import is_for_participants, is_public
 from shelftalk.server.guards.record import Failsafe, Recorder
 from shelftalk.server.guards.settings import GuardSettings
-from shelftalk.server.metrics import metrics
 
 
 def protect(app: FastAPI, settings: GuardSettings, host: str) -> None:
-    app.get("/metrics", response_class=PlainTextResponse, responses=documented())(metrics)
     # The last one added is the first to see a request.
     app.add_middleware(Failsafe)
     app.add_middleware(Gate, settings, host)

@@ -13,11 +13,6 @@ class Conflict(ShelftalkError):
         super().__init__("Another message reached this conversation first. Send this one again.")
 
 
-class KeyReused(ShelftalkError):
-    def __init__(self) -> None:
-        super().__init__("This Idempotency-Key was used for a different message. Use a new key.")
-
-
 class Unavailable(ShelftalkError):
     """The database cannot be used now. A write that raised this may still have been made."""
 

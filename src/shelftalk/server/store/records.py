@@ -40,7 +40,6 @@ class Resumed:
     """All that is needed to answer a message."""
 
     method: str
-    labels: Mapping[str, Any]
     turns: tuple[Turn, ...]
     repeated: dict[str, Any] | None
     """The reply that was sent, if a message with the same key has been answered."""

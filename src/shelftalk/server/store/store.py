@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections.abc import Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
@@ -30,11 +30,11 @@ _BATCH = 200
 # Built once, because building a statement costs more than running it.
 _THIS = conversations.c.id == bindparam("id")
 _TURNS = (
-    select(conversations.c.id, conversations.c.method, conversations.c.labels, exchanges.c.turns)
+    select(conversations.c.id, conversations.c.method, exchanges.c.turns)
     .outerjoin(exchanges)
     .order_by(conversations.c.id, exchanges.c.position)
 )
-_WHOLE = _TURNS.add_columns(exchanges.c.shown)
+_WHOLE = _TURNS.add_columns(conversations.c.labels, exchanges.c.shown)
 _READ = _WHOLE.where(_THIS)
 _RESUME = _TURNS.add_columns(
     case((exchanges.c.key_digest == bindparam("key"), exchanges.c.shown)).label("shown")
@@ -111,8 +111,7 @@ class Store:
             turns += pair
             if row.shown is not None:
                 repeated, repeated_at = json.loads(row.shown), len(turns) - 2
-        labels = json.loads(rows[0].labels)
-        return Resumed(rows[0].method, labels, tuple(turns), repeated, repeated_at)
+        return Resumed(rows[0].method, tuple(turns), repeated, repeated_at)
 
     def append(
         self,
@@ -168,13 +167,13 @@ class Store:
                 yield _stored(list(group))
             last = ids[-1]
 
-    def count_model_calls(self, calls: int = 1, day: date | None = None) -> int:
-        """Add to the count that all workers share, and give the total of the day, in UTC."""
+    def count_model_call(self, day: date) -> int:
+        """Add one to the count that all workers share, and give the total of the day."""
         upsert = (sqlite.insert if self.database.file else postgresql.insert)(model_calls)
         change = (
-            upsert.values(day=day or datetime.now(UTC).date(), calls=calls)
+            upsert.values(day=day, calls=1)
             .on_conflict_do_update(
-                index_elements=[model_calls.c.day], set_={"calls": model_calls.c.calls + calls}
+                index_elements=[model_calls.c.day], set_={"calls": model_calls.c.calls + 1}
             )
             .returning(model_calls.c.calls)
         )

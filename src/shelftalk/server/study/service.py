@@ -1,9 +1,8 @@
 """Taking a participant through their conversations, without telling them which method is which."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any
-
-from starlette.concurrency import run_in_threadpool
 
 from shelftalk.app.studies import define_study
 from shelftalk.evaluation.study.definition import StudyFile
@@ -48,7 +47,7 @@ class Study:
 
     async def join(self, key: str | None) -> Standing:
         try:
-            return self._standing(await run_in_threadpool(self._ledger.join, key))
+            return self._standing(await asyncio.to_thread(self._ledger.join, key))
         except Redefined as error:
             raise Refusal(503, "unavailable", str(error)) from None
 
@@ -57,7 +56,7 @@ class Study:
 
     async def withdraw(self, token: str) -> None:
         await self._find(token)
-        await run_in_threadpool(self._ledger.withdraw, token)
+        await asyncio.to_thread(self._ledger.withdraw, token)
 
     async def transcript(self, token: str, position: int) -> dict[str, Any]:
         progress, turns = await self._find(token), []
@@ -75,7 +74,7 @@ class Study:
         _require_due(progress, position)
         if position not in progress.sittings:
             method = assign(self._definition, progress.number).order[position - 1]
-            await run_in_threadpool(self._ledger.open, token, position, method)
+            await asyncio.to_thread(self._ledger.open, token, position, method)
             progress = await self._find(token)
             _require_due(progress, position)
         conversation = progress.sittings[position].conversation
@@ -93,13 +92,13 @@ class Study:
         if sitting is None or sitting.rating is None:
             _require_due(progress, position)
         read = self._conversations.store.read
-        stored = await run_in_threadpool(read, sitting.conversation) if sitting else None
+        stored = await asyncio.to_thread(read, sitting.conversation) if sitting else None
         if stored is None or not stored.exchanges:
             raise Refusal(409, "out_of_turn", "Send a message before you rate the conversation.")
         if rating.chosen is not None and rating.chosen not in titles_shown(stored):
             raise invalid("chosen: Give the id of an item from this conversation, or null.")
         self._check(rating)
-        if not await run_in_threadpool(self._ledger.rate, stored.id, rating.model_dump()):
+        if not await asyncio.to_thread(self._ledger.rate, stored.id, rating.model_dump()):
             raise Refusal(409, "out_of_turn", "This conversation has already been rated.")
         return await self.standing(token)
 
@@ -112,7 +111,7 @@ class Study:
                 raise invalid(f"answers.{name}: Give {wanted}.")
 
     async def _find(self, token: str) -> Progress:
-        if (progress := await run_in_threadpool(self._ledger.find, token)) is None:
+        if (progress := await asyncio.to_thread(self._ledger.find, token)) is None:
             raise Refusal(404, "not_found", "There is no such participant in this study.")
         return progress
 

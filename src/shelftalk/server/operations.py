@@ -1,0 +1,32 @@
+"""The routes for those who run the server: the health check and the metrics."""
+
+import asyncio
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel
+
+from shelftalk.server.errors import documented
+from shelftalk.server.metrics import exposition
+from shelftalk.server.routes import service
+
+router = APIRouter(tags=["operations"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/healthz", responses=documented(503))
+async def check_health(request: Request) -> Health:
+    """It gives 503 while the database cannot be reached. Being open to all, it says no more."""
+    await asyncio.to_thread(service(request).store.ping)
+    return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses=documented())
+def metrics() -> PlainTextResponse:
+    """Counts and timings in Prometheus's text format, summed over this server's workers."""
+    return PlainTextResponse(exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
