@@ -77,6 +77,17 @@ QUICK["barcor"] = lambda: {
     "joint": {"epochs": 1, "batch": 48, "rate": 0.01, "least_steps": 50, "checks": 1},
     "decoding": {"drafts": 2, "longest": 6},
 }
+QUICK["reficr"] = lambda: {
+    "backbone": {"name": tiny("gpt_neox"), "layers": 1},
+    "context": 2,
+    "item_tokens": 4,
+    "precedents": 64,
+    "reply_context": 2,
+    "dropout": 0,
+    "table_pace": 10,
+    "tune": {"epochs": 1, "batch": 48, "rate": 0.003, "least_steps": 50, "checks": 1},
+    "decoding": {"drafts": 2, "longest": 6},
+}
 
 
 @cache
