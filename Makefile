@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 CATALOG ?=
-EXTRAS := dev,eval,neural,postgres
+EXTRAS := dev,eval,neural,postgres,ray
 
 VENV := .venv
 BIN := $(VENV)/bin

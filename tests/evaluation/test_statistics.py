@@ -46,7 +46,7 @@ def test_interval_agrees_with_scipy_on_the_clusters():
 def test_p_agrees_with_scipys_exact_test_even_with_ties():
     generator = np.random.default_rng(3)
     one, other = (generator.random((2, 12, 3)) < [[[0.6]], [[0.4]]]) / 10
-    (found,) = compare([method(one), method(other, "b")], "m", "b")
+    (found,) = compare([method(one)], "m", method(other, "b"))
     differences = np.round((one - other).sum(axis=1) * 10)
     exact = stats.permutation_test((differences,), np.sum, permutation_type="samples")
     assert found.p == pytest.approx(exact.pvalue, abs=0.015)
@@ -64,11 +64,11 @@ def test_intervals_cover_and_tests_hold_their_level_in_clustered_data():
 def test_pairing_finds_a_small_steady_gain_and_none_between_equals():
     table = clustered(np.random.default_rng(0))
     methods = [method(table, "base"), method(table + 0.01, "better"), method(table, "same")]
-    better, same = compare(methods, "m", "base")
+    better, same = compare(methods, "m", methods[0])
     assert better.low == pytest.approx(0.01)
     assert better.p_holm == 2 * better.p < 0.001
     assert (same.difference, same.p, same.p_holm) == (0, 1, 1)
-    assert compare_all(methods, ["m"], "base") == {("better", "m"): better, ("same", "m"): same}
+    assert compare_all(methods, ["m"], methods[0]) == {("better", "m"): better, ("same", "m"): same}
 
 
 def test_seeds_give_a_spread_and_do_not_narrow_the_interval():
@@ -88,8 +88,6 @@ def test_weights_count_and_order_does_not():
     assert estimate(forwards, "m") == estimate(backwards, "m")
 
 
-def test_a_missing_metric_or_baseline_is_named():
+def test_a_missing_metric_is_named():
     with pytest.raises(ShelftalkError, match="no results for SR"):
         estimate(method([[1]]), "SR")
-    with pytest.raises(ShelftalkError, match="no method 'b'"):
-        compare([method([[1]])], "m", "b")

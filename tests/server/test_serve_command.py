@@ -64,11 +64,12 @@ def test_a_mistake_gets_one_message(small_shop, tmp_path, capsys, flags, cause):
     assert cause in line
 
 
-def test_other_commands_import_none_of_the_servers_libraries(small_shop):
+def test_other_commands_import_neither_the_servers_libraries_nor_evaluation(small_shop):
     script = (
         "import sys; from shelftalk.cli import main; main(['--help']); main(['serve', '--help']);"
         f"main(['chat', {str(small_shop)!r}, '--encoder', 'none', '--json']);"
         "heavy = {'fastapi', 'starlette', 'uvicorn', 'sqlalchemy', 'alembic', 'prometheus_client'};"
+        "heavy.add('shelftalk.evaluation');"
         "sys.exit(' '.join(heavy & sys.modules.keys()) or None)"
     )
     run = subprocess.run([sys.executable, "-c", script], input=b"a coat\n", capture_output=True)

@@ -12,7 +12,6 @@ from shelftalk.evaluation.simulation.stage import Users
 from shelftalk.evaluation.simulation.tasks import default_kind, draw_tasks
 from shelftalk.llm import LLM
 
-_VAGUE_USERS = 300
 _PRACTICE_USERS = 50
 """As many as the paper's DREAMS(EA) had."""
 
@@ -27,7 +26,6 @@ def choose_tasks(
 ) -> tuple[str, list[Task]]:
     """The kind and its tasks. `dataset` names the published data set of the catalogue, if any."""
     kind = kind or default_kind(dataset)
-    count = count or (_VAGUE_USERS if kind == "vague" else None)
     return kind, draw_tasks(
         catalog, kind, dataset=dataset, count=count, seed=seed, practice=practice
     )

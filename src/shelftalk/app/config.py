@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from itertools import product
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -36,6 +37,17 @@ def option_value(text: str) -> object:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text
+
+
+def dotted(options: Mapping[str, object]) -> dict[str, Any]:
+    """Without sections: `{"a": {"b": 1}}` gives `{"a.b": 1}`."""
+    return {".".join(path): value for path, value in _leaves(options)}
+
+
+def combinations(grid: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Every choice from the values that are lists. The last key varies fastest."""
+    choices = (values if isinstance(values, list) else [values] for values in grid.values())
+    return (dict(zip(grid, chosen, strict=True)) for chosen in product(*choices))
 
 
 def _section_defaults(model: type[BaseModel]) -> dict[str, Any]:

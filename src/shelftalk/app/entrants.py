@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,14 +60,9 @@ def split_method(text: str) -> tuple[str, dict[str, object]]:
 
 
 def read_entrants(methods: Sequence[str], options: Mapping[str, object]) -> dict[str, Entrant]:
-    """By name. A path goes by its last part, or by as many as it takes to tell it from others."""
+    """By name."""
     written = {text: split_method(text) for text in methods}
-    # Not resolved: a link goes by its own name.
-    paths = {
-        source: Path(os.path.abspath(source)).parts if is_path(source) else (source,)  # noqa: PTH100
-        for source, _ in written.values()
-    }
-    bare = {source: _shortest_name(whole, set(paths.values())) for source, whole in paths.items()}
+    bare = short_names(source for source, _ in written.values())
     routed = route_options(options, list(dict.fromkeys(bare.values())))
     entrants: dict[str, Entrant] = {}
     for text, (source, own) in written.items():
@@ -75,6 +70,16 @@ def read_entrants(methods: Sequence[str], options: Mapping[str, object]) -> dict
         entrants.setdefault(name, Entrant(source, routed[bare[source]] | own))
     require_own_folders(list(entrants))
     return entrants
+
+
+def short_names(sources: Iterable[str]) -> dict[str, str]:
+    """A path goes by its last part, or by as many as it takes to tell it from the others."""
+    # Not resolved: a link goes by its own name.
+    paths = {
+        source: Path(os.path.abspath(source)).parts if is_path(source) else (source,)  # noqa: PTH100
+        for source in sources
+    }
+    return {source: _shortest_name(whole, set(paths.values())) for source, whole in paths.items()}
 
 
 def require_own_folders(names: Sequence[str]) -> None:

@@ -22,6 +22,38 @@ def llm_settings(
     return None
 
 
+def settings_by_role(
+    model: str | None,
+    base_url: str | None,
+    others: Mapping[str, tuple[str | None, str | None]],
+    options: Mapping[str, object],
+    **limits: object,
+) -> dict[str, LLMSettings]:
+    """For "method" and each of the `others`, given as a model and a URL, that has a model.
+
+    A role without a URL shares the method's server and key. One with a URL never gets that key.
+    An option for one of the `others` starts with its role.
+    """
+
+    def settings(name: str | None, own: dict[str, object], **flags: object) -> LLMSettings | None:
+        given = {key: value for key, value in (flags | limits).items() if value is not None}
+        return llm_settings(name, FOR_RUNS, own | given)
+
+    chosen, rest, shares_server = {}, dict(options), False
+    for role, (name, url) in others.items():
+        keys = [key for key in rest if key.startswith(f"{role}.")]
+        own = {key.removeprefix(f"{role}."): rest.pop(key) for key in keys}
+        if name is None and (url or own):
+            raise ShelftalkError(f"Options for the {role}'s model need one. Give --{role}-llm.")
+        if name is not None:
+            key = f"SHELFTALK_{role.upper()}_API_KEY" if url else None
+            chosen[role] = settings(name, own, base_url=url or base_url, key_variable=key)
+            shares_server |= not url
+    if model is not None or not chosen or rest or (base_url and not shares_server):
+        chosen["method"] = settings(model, rest, base_url=base_url)
+    return {role: one for role, one in chosen.items() if one}
+
+
 def chat_llm(llm: str | LLM | None, base_url: str | None) -> LLM | None:
     if not isinstance(llm, str | None):
         return llm

@@ -8,6 +8,7 @@ from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.report import build_document, renderer_for
 from shelftalk.evaluation.reprompting.released import is_released, read_released
 from shelftalk.evaluation.runs import Run, open_run
+from shelftalk.evaluation.sweeps import is_sweep, runs_of
 
 _DEFAULT_NAME = "report.html"
 
@@ -18,7 +19,7 @@ def write_report(
     """Write to `out`, in the format that its ending names, or else into the first run's folder."""
     path = Path(runs[0], _DEFAULT_NAME) if out is None else Path(out)
     render = renderer_for(path)
-    text = render(build_document([_open(Path(run)) for run in runs]))
+    text = render(build_document([run for folder in runs for run in _open(Path(folder))]))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
@@ -29,5 +30,9 @@ def write_report(
     return path
 
 
-def _open(folder: Path) -> Run:
-    return read_released(folder) if is_released(folder) else open_run(folder)
+def _open(folder: Path) -> list[Run]:
+    if not is_sweep(folder):
+        return [read_released(folder) if is_released(folder) else open_run(folder)]
+    if not (runs := runs_of(folder)):
+        raise ShelftalkError(f"The sweep {folder} has no results yet. Repeat its command.")
+    return list(map(open_run, runs))

@@ -8,7 +8,7 @@ from shelftalk.app.audience import cast_users
 from shelftalk.app.dry_runs import require_local
 from shelftalk.app.entrants import require_llm_user
 from shelftalk.app.loading import open_chat
-from shelftalk.app.simulation_plan import Plan, Setup
+from shelftalk.app.simulation_setup import Lineup, Setup
 from shelftalk.errors import ShelftalkWarning, warn
 from shelftalk.evaluation.simulation.judge import Judge
 from shelftalk.evaluation.simulation.stage import Stage
@@ -33,10 +33,10 @@ def estimate_simulation(
     if "method" in roles:
         require_llm_user(methods)
     stand_in = Rehearsal() if "method" in roles else None
-    plan = Plan.of(catalog, methods, setup, seeds[0], config, encoder, settings, stand_in)
-    sample = plan.tasks[:: -(-len(plan.tasks) // _SAMPLED_USERS)]
-    scale, estimates = len(plan.tasks) / len(sample), {}
-    for name, contestant in plan.contestants.items():
+    lineup = Lineup.of(catalog, methods, setup, seeds[0], config, encoder, settings, stand_in)
+    sample = lineup.tasks[:: -(-len(lineup.tasks) // _SAMPLED_USERS)]
+    scale, estimates = len(lineup.tasks) / len(sample), {}
+    for name, contestant in lineup.contestants.items():
         own, others = Rehearsal(), {role: Rehearsal() for role in roles if role != "method"}
         recipe, host = contestant.recipe(seeds[0], own if stand_in else None)
         chat = open_chat(recipe, host, catalog, settings, encoder, seeds[0])

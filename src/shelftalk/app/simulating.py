@@ -13,7 +13,7 @@ from shelftalk.app.entrants import enter, require_llm_user
 from shelftalk.app.language_models import resumable
 from shelftalk.app.loading import open_chat
 from shelftalk.app.running import run_folder, warn_of_failures
-from shelftalk.app.simulation_plan import Models, Plan, Setup
+from shelftalk.app.simulation_setup import Lineup, Models, Setup
 from shelftalk.errors import warn
 from shelftalk.evaluation.journal import (
     Entry,
@@ -51,19 +51,21 @@ def simulate(
 ) -> Run:
     """The run with these methods, in this order. Whatever `out` holds already is not redone.
 
-    The first seed draws the users. With `workers` None, as many are used as would pay. Worker
-    processes import the caller's main module, so a script needs its `__main__` guard.
+    With `workers` None, as many are used as would pay. Worker processes import the caller's main
+    module, so a script needs its `__main__` guard.
     """
     setup, models = setup or Setup(), models or Models()
     if models.method:
         require_llm_user(methods)
         models = replace(models, method=Metered(models.method))
     source = None if catalog is None else os.fspath(catalog)
-    plan = Plan.of(source, methods, setup, seeds[0], config or {}, encoder, settings, models.method)
-    simulation = _Simulation(plan, models, workers)
-    entrants = [_enter(name, one, seeds, models) for name, one in plan.contestants.items()]
+    lineup = Lineup.of(
+        source, methods, setup, seeds[0], config or {}, encoder, settings, models.method
+    )
+    simulation = _Simulation(lineup, models, workers)
+    entrants = [_enter(name, one, seeds, models) for name, one in lineup.contestants.items()]
     with run_folder(out) as folder, resumable():
-        run = _describe(folder, plan, setup, models, seeds[0])
+        run = _describe(folder, lineup, setup, models)
         start_run(run, [entrant.entry for entrant in entrants])
         scored = [simulation.score(folder, entrant) for entrant in entrants]
     warn_of_failures(scored)
@@ -88,19 +90,18 @@ def _enter(name: str, contestant: Contestant, seeds: Sequence[int], models: Mode
     return _Entrant(entry, contestant, encoder, recipe.llm.usage if recipe.llm else None)
 
 
-def _describe(folder: Path, plan: Plan, setup: Setup, models: Models, seed: int) -> Run:
-    settings = asdict(replace(setup, tasks=plan.kind, users=len(plan.tasks))) | {
+def _describe(folder: Path, lineup: Lineup, setup: Setup, models: Models) -> Run:
+    settings = asdict(replace(setup, tasks=lineup.kind, users=len(lineup.tasks))) | {
         "user": models.user.name if models.user else "rules",
         "judge": models.judge.name if models.judge else None,
-        "user_seed": seed,
     }
-    fingerprints = {"catalog": plan.catalog.contents, "tasks": digest(repr(plan.tasks))}
-    return Run(folder, "simulation", plan.name, settings, fingerprints, installed_versions())
+    fingerprints = {"catalog": lineup.catalog.contents, "tasks": digest(repr(lineup.tasks))}
+    return Run(folder, "simulation", lineup.name, settings, fingerprints, installed_versions())
 
 
 @dataclass
 class _Simulation:
-    plan: Plan
+    lineup: Lineup
     models: Models
     workers: int | None
 
@@ -110,7 +111,7 @@ class _Simulation:
             if not journal.complete:
                 done = journal.done()
                 for seed in entrant.entry.seeds:
-                    if left := [task for task in self.plan.tasks if (seed, task.key) not in done]:
+                    if left := [task for task in self.lineup.tasks if (seed, task.key) not in done]:
                         self._play(journal, entrant, seed, left)
                 journal.finish({})
             method = read_method(journal.folder)
@@ -119,7 +120,7 @@ class _Simulation:
 
     @cached_property
     def _users(self) -> Users:
-        return cast_users(self.plan.catalog, self.models.user)
+        return cast_users(self.lineup.catalog, self.models.user)
 
     def _play(self, journal: Journal, entrant: _Entrant, seed: int, tasks: list[Task]) -> None:
         with (

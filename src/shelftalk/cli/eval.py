@@ -1,14 +1,12 @@
 """`shelftalk eval`."""
 
 import gc
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from shelftalk.cli import llm_options, options, run_options
-from shelftalk.cli.output import complain
 from shelftalk.errors import ShelftalkError
 
 
@@ -81,14 +79,11 @@ def evaluate(
     # A data set is very many objects that stay, and frequent collections keep rescanning them.
     gc.set_threshold(100_000)
 
-    from dataclasses import asdict
-
     from shelftalk.app.dry_runs import estimate_replay
     from shelftalk.app.evaluating import replay
     from shelftalk.app.language_models import FOR_RUNS
-    from shelftalk.cli.tables import Scoreboard
+    from shelftalk.cli import scoreboards
     from shelftalk.evaluation.replay.rules import Rules
-    from shelftalk.evaluation.replay.scoring import METRICS, RECALLS
     from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
@@ -121,13 +116,7 @@ def evaluate(
         llm_options.print_estimates(estimates, as_json)
         return
     llm = connect(chosen) if chosen else None
-    outcome = replay(
+    run = replay(
         dataset, methods, rules, seeds=seeds, config=config, encoder=encoder, out=out, llm=llm
     )
-    for note in outcome.notes:
-        complain("note", note)
-    board = Scoreboard(outcome.methods, METRICS, list(RECALLS))
-    if as_json:
-        print(json.dumps(board.as_json(asdict(rules)), indent=2))
-    else:
-        print(board.as_text(f"{outcome.dataset}: {rules}"))
+    scoreboards.show(run, as_json)

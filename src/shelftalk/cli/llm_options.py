@@ -81,37 +81,12 @@ def settings(
     from shelftalk.app.language_models import llm_settings
 
     given = {name: value for name, value in flags.items() if value is not None}
-    return llm_settings(model, defaults, dict(map(_assignment, assignments or ())) | given)
+    return llm_settings(model, defaults, parse_assignments(assignments) | given)
 
 
-def settings_by_role(
-    model: str | None,
-    base_url: str | None,
-    others: Mapping[str, tuple[str | None, str | None]],
-    assignments: Iterable[str] | None,
-    **limits: object,
-) -> dict[str, "LLMSettings"]:
-    """For "method" and each of the `others`, given as a model and a URL, that has a model.
-
-    A role without a URL shares the method's server and key. One with a URL never gets that key.
-    """
-    from shelftalk.app.language_models import FOR_RUNS
-
-    chosen, rest = {}, list(assignments or ())
-    shares_server = False
-    for role, (name, url) in others.items():
-        own = [one.removeprefix(f"{role}.") for one in rest if one.startswith(f"{role}.")]
-        rest = [one for one in rest if not one.startswith(f"{role}.")]
-        if name is None and (url or own):
-            raise ShelftalkError(f"Options for the {role}'s model need one. Give --{role}-llm.")
-        if name is not None:
-            key = f"SHELFTALK_{role.upper()}_API_KEY" if url else None
-            server = {"base_url": url or base_url, "key_variable": key}
-            chosen[role] = settings(name, FOR_RUNS, own, **server, **limits)
-            shares_server |= not url
-    if model is not None or not chosen or rest or (base_url and not shares_server):
-        chosen["method"] = settings(model, FOR_RUNS, rest, base_url=base_url, **limits)
-    return {role: one for role, one in chosen.items() if one}
+def parse_assignments(assignments: Iterable[str] | None) -> dict[str, object]:
+    """Read `--llm-set` values."""
+    return dict(map(_assignment, assignments or ()))
 
 
 def require_model(chosen: "LLMSettings | None") -> None:
@@ -121,14 +96,17 @@ def require_model(chosen: "LLMSettings | None") -> None:
 
 def print_estimates(estimates: Mapping[str, "Estimate"], as_json: bool = False) -> None:
     if as_json:
-        rows = [{"method": name, **asdict(one)} for name, one in estimates.items()]
-        print(json.dumps(rows, indent=2))
+        print(json.dumps(estimates_json(estimates), indent=2))
         return
     for name, one in estimates.items():
         print(
             f"{printable(name)}: about {one.calls:,} calls, {one.tokens_in:,} tokens in, "
             f"and at most {one.most_tokens_out:,} out, not counting reasoning."
         )
+
+
+def estimates_json(estimates: Mapping[str, "Estimate"]) -> list[dict[str, object]]:
+    return [{"method": name, **asdict(one)} for name, one in estimates.items()]
 
 
 def _assignment(text: str) -> tuple[str, object]:

@@ -24,6 +24,7 @@ from shelftalk.cli.reprompt import reprompt
 from shelftalk.cli.serve import serve
 from shelftalk.cli.simulate import simulate
 from shelftalk.cli.studies import WithStudy
+from shelftalk.cli.sweep import sweep
 from shelftalk.cli.train import train
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
 
@@ -45,6 +46,7 @@ app.command()(data)
 app.command("eval")(evaluate)
 app.command()(simulate)
 app.command()(reprompt)
+app.command()(sweep)
 app.command()(report)
 app.command()(agree)
 app.command()(doctor)

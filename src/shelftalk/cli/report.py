@@ -12,7 +12,8 @@ def report(
         list[str],
         typer.Argument(
             metavar="RUN...",
-            help="Folders that `eval`, `simulate`, `reprompt` or `conversations study` wrote.",
+            help="Folders that `eval`, `simulate`, `reprompt`, `sweep` or "
+            "`conversations study` wrote.",
         ),
     ],
     out: Annotated[

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from shelftalk.cli import llm_options, options, run_options
-from shelftalk.cli.output import complain
 
 
 def _option(metavar: str, words: str, name: str | None = None) -> Any:
@@ -24,21 +23,14 @@ def reprompt(
         ),
     ],
     methods: Annotated[
-        list[str] | None,
+        list[str],
         _option(
             "M",
             "A method's name or package.module:Class, perhaps with settings of its own, as in "
             "dreams@prompts=1. Repeat it to compare several.",
             "--method",
         ),
-    ] = None,
-    plan: Annotated[
-        str | None,
-        _option(
-            "NAME",
-            "content-levels, prompt-styles, models, popularity-bias, nmf-error, or a TOML file.",
-        ),
-    ] = None,
+    ],
     ratings: Annotated[Path | None, _option("FILE", "Users' ratings of your catalogue.")] = None,
     prompts: Annotated[
         list[int] | None,
@@ -123,11 +115,12 @@ def reprompt(
       shelftalk reprompt ml-latest-small --method dreams --method popularity
       shelftalk reprompt ml-latest-small --method dreams --prompts 1 --prompts 5
       shelftalk reprompt shop.csv --ratings stars.csv --method dreams --min-ratings 20
-      shelftalk reprompt ml-latest-small --plan models --llm gpt-4o-mini --dry-run
+      shelftalk reprompt ml-latest-small --method reprompt --llm gpt-4o-mini --dry-run
     """
     from shelftalk.app import reprompting
     from shelftalk.app.language_models import FOR_RUNS
-    from shelftalk.cli.reprompt_tables import as_json_text, as_text, require_row
+    from shelftalk.cli import scoreboards
+    from shelftalk.cli.reprompting_scoreboard import require_row
     from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
@@ -153,9 +146,8 @@ def reprompt(
     }
     request = reprompting.Request(
         dataset,
-        methods or (),
+        methods,
         {name: value for name, value in flags.items() if value is not None},
-        plan,
         run_options.distinct(seeds),
         options.parse_assignments(assignments or ()),
         encoder or DEFAULT_ENCODER,
@@ -174,6 +166,4 @@ def reprompt(
         require_row(against, [row.name for row in request.resolve(llm)[1]])
     with redirect_stdout(sys.stderr):
         run = reprompting.reprompt(request, out=out, llm=llm, workers=workers)
-    for note in run.notes:
-        complain("note", note)
-    print(as_json_text(run, against) if as_json else as_text(run, against))
+    scoreboards.show(run, as_json, against)

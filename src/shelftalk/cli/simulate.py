@@ -1,8 +1,6 @@
 """`shelftalk simulate`."""
 
-import json
 import sys
-from collections.abc import Mapping
 from contextlib import redirect_stdout
 from typing import Annotated, Any
 
@@ -83,23 +81,24 @@ def simulate(
         --user-llm gpt-4o-mini --judge-llm gpt-4o --dry-run
     """
     from shelftalk.app import simulating
-    from shelftalk.app.simulation_plan import Models, Setup
-    from shelftalk.cli.tables import Scoreboard
-    from shelftalk.evaluation.simulation.scoring import METRICS, TESTED
-    from shelftalk.evaluation.statistics import has_metric
+    from shelftalk.app.language_models import settings_by_role
+    from shelftalk.app.simulation_setup import Models, Setup
+    from shelftalk.cli import scoreboards
     from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
-    setup = Setup(tasks, users, turns, list_size, practice)
+    seeds = run_options.distinct(seeds)
+    setup = Setup(tasks, users, turns, list_size, practice, seeds[0])
     shared: dict[str, Any] = {
-        "seeds": run_options.distinct(seeds),
+        "seeds": seeds,
         "config": options.parse_assignments(assignments or ()),
         "encoder": encoder or DEFAULT_ENCODER,
         "settings": settings,
     }
     roles = {"user": (user_model, user_base_url), "judge": (judge_model, judge_base_url)}
     limits = {"max_calls": max_calls, "max_tokens": max_tokens}
-    chosen = llm_options.settings_by_role(model, base_url, roles, llm_assignments, **limits)
+    calling = llm_options.parse_assignments(llm_assignments)
+    chosen = settings_by_role(model, base_url, roles, calling, **limits)
     if dry_run:
         from shelftalk.app.simulated_dry_runs import estimate_simulation
 
@@ -115,18 +114,4 @@ def simulate(
     for role in roles:
         if role in clients:
             complain("note", f"The {role}'s model, in this command: {clients[role].usage}.")
-    measured = [name for name in METRICS if any(has_metric(one, name) for one in run.methods)]
-    board = Scoreboard(run.methods, measured, TESTED, second_table=measured.index("cost") + 1)
-    if as_json:
-        print(json.dumps(board.as_json(run.settings), indent=2))
-    else:
-        print(board.as_text(f"{run.dataset}: {_conditions(run.settings)}"))
-
-
-def _conditions(settings: Mapping[str, Any]) -> str:
-    tasks = f"{settings['tasks']} tasks{' for practice' if settings['practice'] else ''}"
-    judge = f", judged by {settings['judge']}" if settings["judge"] else ""
-    return (
-        f"{tasks}, users played by {settings['user']}{judge}, "
-        f"lists of {settings['list_size']}, turn limit {settings['turns']}"
-    )
+    scoreboards.show(run, as_json)

@@ -49,13 +49,15 @@ def train(
     """
     from shelftalk import app
     from shelftalk.app.dry_runs import estimate_training
+    from shelftalk.app.language_models import settings_by_role
     from shelftalk.llm import connect
     from shelftalk.retrieval import DEFAULT_ENCODER
 
     config = options.parse_assignments(assignments or ())
     limits = {"max_calls": max_calls, "max_tokens": max_tokens}
     roles = {"user": (user_model, user_base_url)}
-    chosen = llm_options.settings_by_role(model, base_url, roles, llm_assignments, **limits)
+    calling = llm_options.parse_assignments(llm_assignments)
+    chosen = settings_by_role(model, base_url, roles, calling, **limits)
     encoder = encoder or DEFAULT_ENCODER
     if dry_run:
         llm_options.require_model(chosen.get("method"))

@@ -32,6 +32,8 @@ def load_dataset(source: str | os.PathLike[str], settings: SettingsSource = None
     """
     name = os.fspath(source)
     if published := find_source(name):
+        if name in _KINDS:
+            return OpenDialKG(published, opened_settings(settings), _KINDS[name])
         if name not in _DIALOGUES:
             raise ShelftalkError(
                 f"{name} is a catalogue without dialogues. Use {', '.join(_DIALOGUES)} or a folder."
@@ -57,8 +59,6 @@ def dataset_catalog(
     published = find_source(name)
     if published is None or _is_shadowed(name, published):
         return None
-    if name in _KINDS:
-        return OpenDialKG(published, opened_settings(settings)).catalog_of(_KINDS[name])
     if name in CATALOGS:
         return CATALOGS[name](published, opened_settings(settings))
     return load_dataset(name, settings).catalog

@@ -13,7 +13,8 @@ from shelftalk.datasets.dataset import SPLITS, Split
 from shelftalk.datasets.derived import Row, derived_catalog
 from shelftalk.datasets.lines import json_entries, json_lines
 from shelftalk.datasets.published import Published
-from shelftalk.datasets.recordings import Recordings, count_mentions, mentions
+from shelftalk.datasets.recordings import Recordings, about, mentions
+from shelftalk.datasets.sources import Source
 from shelftalk.dialogue import Recording, Turn
 
 Kind = Literal["film", "book"]
@@ -43,27 +44,32 @@ class _Record(BaseModel):
 
 
 class OpenDialKG(Published):
-    def catalog_of(self, kind: Kind | None) -> Catalog:
-        """The films or the books alone, or with None all items."""
-        roles = _ROLES | dict.fromkeys(_FACETS[kind], Role.FACET)
-        settings = Settings(noun=kind or "title", roles=roles)
-        name = f"{self.name}/{kind}s" if kind else self.name
-        return derived_catalog(
-            name, self._files(), lambda: self._rows(kind), settings, self._settings
-        )
+    """With a `kind`, the films or the books alone, and the dialogues that name one."""
+
+    def __init__(
+        self, source: Source, settings: Settings | None = None, kind: Kind | None = None
+    ) -> None:
+        super().__init__(source, settings)
+        self._kind = kind
+        if kind:
+            self.name = f"{source.name}/{kind}s"
 
     def _read(self, split: Split) -> Recordings:
         ids = {info["name"]: item for item, info in self._items.items()}
-        return tuple(_recording(records, ids) for records in self._dialogues[split])
+        whole = tuple(_recording(records, ids) for records in self._dialogues[split])
+        return about(whole, set(self.item_ids)) if self._kind else whole
 
     def _has_validation(self) -> bool:
         return True
 
     def _catalog(self) -> Catalog:
-        return self.catalog_of(None)
+        roles = _ROLES | dict.fromkeys(_FACETS[self._kind], Role.FACET)
+        settings = Settings(noun=self._kind or "title", roles=roles)
+        return derived_catalog(self.name, self._files(), self._rows, settings, self._settings)
 
     def _item_ids(self) -> tuple[str, ...]:
-        return tuple(self._items)
+        kinds = {item: _kind(info) for item, info in self._items.items()}
+        return tuple(item for item, kind in kinds.items() if self._kind in (None, kind))
 
     def _notes(self) -> tuple[str, ...]:
         return (
@@ -88,8 +94,8 @@ class OpenDialKG(Published):
             split: [records[key] for key in records if last_split[key] == split] for split in SPLITS
         }
 
-    def _rows(self, kind: Kind | None) -> list[Row]:
-        counts = count_mentions(self.unmerged("train"))
+    def _rows(self) -> list[Row]:
+        counts, kind = self.training_mentions(), self._kind
         return [
             {"id": item, "title": info["name"], "year": info.get("year")}
             | ({} if kind else {"type": _kind(info)})

@@ -1,7 +1,7 @@
 """What is done alike to the dialogues of every data set."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
@@ -37,6 +37,16 @@ def hold_out(recordings: Iterable[Recording], seed: int) -> tuple[Recordings, Re
         lot = xxh3_64_intdigest(recording.id.encode(errors="replace"), seed)
         (kept if lot % 10 else held).append(recording)
     return tuple(kept), tuple(held)
+
+
+def about(recordings: Iterable[Recording], ids: Container[str]) -> Recordings:
+    """The dialogues that mention one of these items. Other items are then only words in them."""
+
+    def narrowed(turn: Turn) -> Turn:
+        return replace(turn, items=tuple(item for item in turn.items if item.id in ids))
+
+    cut = (replace(one, turns=tuple(map(narrowed, one.turns))) for one in recordings)
+    return tuple(one for one in cut if any(turn.items for turn in one.turns))
 
 
 def count_mentions(recordings: Iterable[Recording]) -> Counter[str]:

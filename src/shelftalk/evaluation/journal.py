@@ -97,7 +97,7 @@ class Journal:
         for name, rows in {RESULTS_FILE: map(vars, results), **(lines or {})}.items():
             path = self.folder / name
             # A file that no commit has named yet may hold the start of a killed batch.
-            with _writing(path), path.open("ab" if name in self._record["sizes"] else "wb") as file:
+            with writing(path), path.open("ab" if name in self._record["sizes"] else "wb") as file:
                 file.write("".join(json.dumps(row) + "\n" for row in rows).encode())
                 self._record["sizes"][name] = file.tell()
         self._record["seconds"]["inference"] += seconds / len(self._record["seeds"])
@@ -129,7 +129,7 @@ class Journal:
         self._commit()
 
     def _commit(self) -> None:
-        _replace(self.folder / METHOD_FILE, self._record)
+        replace_record(self.folder / METHOD_FILE, self._record)
 
 
 def installed_versions() -> dict[str, str]:
@@ -153,14 +153,14 @@ def start_run(run: Run, entries: Iterable[Entry]) -> None:
         "versions": dict(run.versions),
         "notes": list(run.notes),
     }
-    with _writing(run.path):
+    with writing(run.path):
         _require_run_or_nothing(run.path)
         run.path.mkdir(parents=True, exist_ok=True)
         with FileLock(run.path / _LOCK):
             if (run.path / RUN_FILE).exists():
                 _require_same_run(run.path, header)
             else:
-                _replace(run.path / RUN_FILE, header)
+                replace_record(run.path / RUN_FILE, header)
     for entry in entries:
         _earlier_record(method_folder(run.path, entry.name), entry)
 
@@ -170,7 +170,7 @@ def open_journal(run: Path, entry: Entry) -> Iterator[Journal]:
     """Take up a method where it stopped. If another process has it, wait for that one first."""
     folder = method_folder(run, entry.name)
     lock = FileLock(folder / _LOCK)
-    with _writing(folder):
+    with writing(folder):
         folder.mkdir(exist_ok=True)
         try:
             lock.acquire(blocking=False)
@@ -212,7 +212,7 @@ def _resumed(folder: Path, entry: Entry) -> dict[str, Any] | None:
     for name, size in record["sizes"].items():
         path = folder / Path(name).name
         if path.stat().st_size > size:
-            with _writing(path):
+            with writing(path):
                 os.truncate(path, size)
     return record
 
@@ -272,15 +272,15 @@ def first_change(
     return None
 
 
-def _replace(path: Path, record: Mapping[str, Any]) -> None:
+def replace_record(path: Path, record: Mapping[str, Any]) -> None:
     draft = path.with_name(_DRAFT)
-    with _writing(path):
+    with writing(path):
         draft.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
         draft.replace(path)
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -9,7 +9,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,13 +78,17 @@ def open_run(path: str | os.PathLike[str]) -> Run:
         raise ShelftalkError(
             f"{folder} is not a run: it has no {RUN_FILE}. Name a folder that --out wrote."
         )
+    return replace(read_header(folder), methods=tuple(_finished_methods(folder)))
+
+
+def read_header(folder: Path) -> Run:
+    """A run without its methods."""
     header = read_record(folder / RUN_FILE)
-    methods = tuple(_finished_methods(folder))
     with reading(folder / RUN_FILE):
         described = (header[key] for key in ("settings", "fingerprints", "versions"))
         settings, fingerprints, versions = map(dict, described)
         protocol, dataset, notes = header["protocol"], header["dataset"], tuple(header["notes"])
-    return Run(folder, protocol, dataset, settings, fingerprints, versions, notes, methods)
+    return Run(folder, protocol, dataset, settings, fingerprints, versions, notes)
 
 
 def read_method(folder: Path) -> MethodRun:

@@ -73,16 +73,12 @@ def estimate(method: MethodRun, metric: str) -> Estimate:
     return Estimate(average, *_interval(sums, weights), len(observed), _spread(method, metric))
 
 
-def compare(
-    methods: Sequence[MethodRun], metric: str, baseline: str | MethodRun
-) -> list[Comparison]:
-    """Test each other method against the baseline, which may be given by name.
+def compare(methods: Sequence[MethodRun], metric: str, baseline: MethodRun) -> list[Comparison]:
+    """Test each other method against the baseline.
 
     The test is two-sided and flips the signs of whole clusters' differences. Holm's correction
     covers the comparisons of this call. A method that shares no instance is left out.
     """
-    if isinstance(baseline, str):
-        baseline = _named(methods, baseline)
     reference = _observations(baseline, metric)
     totals = {
         method.name: _cluster_totals(paired)
@@ -99,7 +95,7 @@ def compare(
 
 
 def compare_all(
-    methods: Sequence[MethodRun], metrics: Sequence[str], baseline: str | MethodRun
+    methods: Sequence[MethodRun], metrics: Sequence[str], baseline: MethodRun
 ) -> dict[tuple[str, str], Comparison]:
     """By method and metric, with Holm's correction over all of them as one family."""
     tests = {
@@ -121,14 +117,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     corrected = np.empty(len(order))
     corrected[order] = np.minimum(np.maximum.accumulate(scaled), 1)
     return [float(p) for p in corrected]
-
-
-def _named(methods: Sequence[MethodRun], name: str) -> MethodRun:
-    for method in methods:
-        if method.name == name:
-            return method
-    names = ", ".join(method.name for method in methods)
-    raise ShelftalkError(f"There is no method {name!r} to compare with. Choose from {names}.")
 
 
 def _observations(method: MethodRun, metric: str) -> dict[str, _Observation]:

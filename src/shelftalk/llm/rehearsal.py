@@ -20,6 +20,9 @@ class Estimate:
     most_tokens_out: int = 0
     """Without reasoning."""
 
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
     def times(self, count: int) -> "Estimate":
         return Estimate(*(count * number for number in astuple(self)))
 

@@ -43,6 +43,7 @@ _BUILT_IN = {
     "ecr": "shelftalk.methods.neural.ecr.method:Ecr",
     "mese": "shelftalk.methods.neural.mese.method:Mese",
     "pecrs": "shelftalk.methods.neural.pecrs.method:Pecrs",
+    "reficr": "shelftalk.methods.neural.reficr.method:ReFicr",
     "barcor": "shelftalk.methods.neural.barcor.method:Barcor",
     "nmf-item": "shelftalk.methods.nmf.rankers:NmfItem",
     "nmf-user": "shelftalk.methods.nmf.rankers:NmfUser",

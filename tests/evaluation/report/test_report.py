@@ -98,7 +98,7 @@ def test_every_table_says_what_was_measured(run_of):
 def test_tests_are_corrected_over_their_whole_table(run_of):
     methods = [method("popularity", 0.3), method("better", 0.5), method("best", 0.9)]
     first, second = tables("Paired", run_of(*methods))
-    raw = {(t.name, one): t.p for one in RECALLS for t in compare(methods, one, "popularity")}
+    raw = {(t.name, one): t.p for one in RECALLS for t in compare(methods, one, methods[0])}
     assert [cell(first, name, f"{one} p").value for name, one in raw] == holm(list(raw.values()))
     assert second.title.endswith("against best")
     assert cell(second, "better", "R@10 gain").value < 0

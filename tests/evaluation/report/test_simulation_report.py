@@ -91,7 +91,9 @@ def test_tests_are_against_dreams_and_against_a_cheaper_leader(run_of):
     run = run_of(methods | {"quick": users(1, times=8)})
     (table,) = titled("Paired tests against dreams", run)
     raw = {
-        (t.name, one): t.p for one in ("cost", "SR") for t in compare(run.methods, one, "dreams")
+        (t.name, one): t.p
+        for one in ("cost", "SR")
+        for t in compare(run.methods, one, run.methods[1])
     }
     assert [values(table, name)[f"{one[0].upper()}{one[1:]} p"] for name, one in raw] == holm(
         list(raw.values())

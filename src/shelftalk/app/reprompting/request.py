@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from shelftalk.app.config import configure
+from shelftalk.app.config import combinations, configure
 from shelftalk.app.entrants import (
     is_path,
     require_llm_user,
@@ -13,10 +13,9 @@ from shelftalk.app.entrants import (
     route_options,
     split_method,
 )
-from shelftalk.app.plans import cells, read_plan
 from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
-from shelftalk.evaluation.reprompting.settings import OF_A_ROW, PROTOCOL, Conditions, Sample
+from shelftalk.evaluation.reprompting.settings import OF_A_ROW, Conditions, Sample
 from shelftalk.llm import LLM
 from shelftalk.methods.nmf.factors import NmfConfig
 from shelftalk.methods.registry import takes_llm
@@ -64,12 +63,10 @@ class Row:
 @dataclass(frozen=True)
 class Request:
     dataset: str
-    methods: Sequence[str] = ()
+    methods: Sequence[str]
     """A name, perhaps with settings and options of its own: `dreams@prompts=1`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Fields of `Sample` and `Conditions`. A list for one of `OF_A_ROW` gives several rows."""
-    plan: str | None = None
-    """Its rows come before those of `methods`, and `settings` override its own."""
     seeds: Sequence[int] = (0,)
     config: Mapping[str, object] = field(default_factory=dict)
     encoder: str = DEFAULT_ENCODER
@@ -78,19 +75,12 @@ class Request:
     catalog_settings: Path | None = None
 
     def resolve(self, llm: LLM | None) -> tuple[Sample, list[Row]]:
-        plan = read_plan(self.plan, PROTOCOL) if self.plan else None
-        given = {**(plan.settings if plan else {}), **self.settings}
+        given = self.settings
         varied = {key: given[key] for key in OF_A_ROW if _is_several(given.get(key))}
         shared = {key: _one(value) if key in OF_A_ROW else value for key, value in given.items()}
         sample = Sample(**_fields(configure(_Settings, shared, "run"), Sample))
-        asked = {key: self.settings[key] for key in OF_A_ROW if key in self.settings}
-        grids = (
-            [{k: asked.get(k, v) for k, v in grid.items()} for grid in plan.grid] if plan else []
-        )
-        grids += map(_grid, self.methods)
-        every = [cell for grid in grids for cell in cells(grid | _without(varied, grid))]
-        if not every:
-            raise ShelftalkError("There is nothing to score. Give --method or --plan.")
+        grids = map(_grid, self.methods)
+        every = [cell for grid in grids for cell in combinations(grid | _without(varied, grid))]
         names = list(dict.fromkeys(str(cell["method"]) for cell in every))
         if folders := list(filter(is_path, names)):
             raise ShelftalkError(

@@ -7,11 +7,11 @@ from pathlib import Path
 from time import perf_counter
 
 from shelftalk.dialogue import Action, Recommender, Reply
+from shelftalk.evaluation.failures import describe_failure
 from shelftalk.evaluation.journal import Entry, Journal, open_journal
 from shelftalk.evaluation.prefixes.cases import Prefix
 from shelftalk.evaluation.prefixes.scoring import score
 from shelftalk.evaluation.runs import MethodRun, read_method
-from shelftalk.evaluation.simulation.conversation import describe_failure
 from shelftalk.llm import LLM, LLMStop
 from shelftalk.progress import progress
 

@@ -12,7 +12,12 @@ from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.journal import Entry, Journal, open_journal
 from shelftalk.evaluation.replay.instances import Case, instances_of, scored, select_cases
 from shelftalk.evaluation.replay.popularity import training_mentions
-from shelftalk.evaluation.replay.predictions import prediction, read_predictions
+from shelftalk.evaluation.replay.predictions import (
+    PREDICTIONS_FILE,
+    prediction,
+    read_predictions,
+    seed_file,
+)
 from shelftalk.evaluation.replay.rules import DEPTH, Rules
 from shelftalk.evaluation.replay.scoring import SHOWN, Rankings, Scorer
 from shelftalk.evaluation.replay.sources import Source, Stored
@@ -142,5 +147,4 @@ class Benchmark:
 
 
 def _prediction_files(seeds: Sequence[int]) -> dict[int, str]:
-    others = {seed: f"predictions.seed-{seed}.jsonl" for seed in seeds[1:]}
-    return {seeds[0]: "predictions.jsonl", **others}
+    return {seeds[0]: PREDICTIONS_FILE, **{seed: seed_file(seed) for seed in seeds[1:]}}

@@ -8,6 +8,9 @@ from pathlib import Path
 from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.replay.instances import Instance
 
+PREDICTIONS_FILE = "predictions.jsonl"
+"""Of a method's first seed."""
+
 _EXAMPLE = '{"dialogue": "20001", "turn": 3, "ranking": ["111776"]}'
 _MOST_REPORTED = 5
 
@@ -17,6 +20,10 @@ Turns = Mapping[str, Sequence[int]]
 
 class _Fault(Exception):
     """What is wrong with one line."""
+
+
+def seed_file(seed: int) -> str:
+    return f"predictions.seed-{seed}.jsonl"
 
 
 def prediction(instance: Instance, ranking: Sequence[str]) -> dict[str, object]:

@@ -35,6 +35,10 @@ class Cohort:
     def notes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(note for run in self.runs for note in run.notes))
 
+    @property
+    def method_notes(self) -> list[str]:
+        return [f"{method.name}: {note}" for method in self.methods for note in method.notes]
+
     def find(self, name: str) -> MethodRun | None:
         """The first method that its own run knows by this name."""
         return next((one for one in self.methods if self.original_names[one.name] == name), None)

@@ -1,6 +1,6 @@
 """What a report holds, whatever its protocol and format. Every string is plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 MISSING = "–"
@@ -177,3 +177,9 @@ class Document:
     def blocks(self) -> Iterator[Block]:
         for section in self.sections:
             yield from section.blocks
+
+
+def sections_of(blocks: Mapping[str, Iterable[Block]]) -> list[Section]:
+    """A section for each title that has any blocks."""
+    built = (Section(title, tuple(content)) for title, content in blocks.items())
+    return [section for section in built if section.blocks]

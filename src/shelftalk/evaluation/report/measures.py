@@ -14,6 +14,7 @@ from shelftalk.evaluation.statistics import (
 )
 
 SIGNIFICANT = 0.05
+NO_RESULTS = Note("No method has finished, so there are no results.")
 
 Tests = dict[tuple[str, str], Comparison]
 """By method and metric."""
@@ -29,6 +30,20 @@ class Measure:
     contest: bool = False
     """The best figure is marked."""
     lowest_wins: bool = False
+
+
+def estimate_table(
+    cohort: Cohort,
+    title: str,
+    conditions: str,
+    measures: Sequence[Measure],
+    clusters: str,
+    notes: Sequence[str],
+) -> Table:
+    """`clusters` names what the intervals resample."""
+    columns = ("Method", *(measure.heading for measure in measures))
+    all_notes = (estimate_note(cohort, clusters), *notes, *cohort.notes)
+    return Table(title, conditions, columns, tuple(estimate_rows(cohort, measures)), all_notes)
 
 
 def estimate_rows(cohort: Cohort, measures: Sequence[Measure], group: str = "") -> list[Row]:

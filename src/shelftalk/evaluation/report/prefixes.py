@@ -1,14 +1,22 @@
 """The sections for next actions on labelled prefixes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from shelftalk.datasets.next_actions import COARSE
 from shelftalk.evaluation.prefixes.cases import Selection
 from shelftalk.evaluation.prefixes.scoring import FAILED, FLOOR, TESTED
 from shelftalk.evaluation.report import measures
 from shelftalk.evaluation.report.cohorts import Cohort
-from shelftalk.evaluation.report.document import Block, Note, Number, Row, Section, Table
+from shelftalk.evaluation.report.document import (
+    Block,
+    Note,
+    Number,
+    Row,
+    Section,
+    Table,
+    sections_of,
+)
 from shelftalk.evaluation.report.measures import Measure, Tests
 from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.runs import RUN_FILE, reading
@@ -40,19 +48,19 @@ def sections(cohort: Cohort) -> list[Section]:
     floor = cohort.find(FLOOR)
     tests = compare_all(cohort.methods, TESTED, floor) if floor else {}
     paired = [measures.paired_table(tests, floor.name, conditions, ())] if floor and tests else []
-    built = (
-        Section("Results", tuple(_results(cohort, conditions, tests))),
-        Section("Paired tests", tuple(paired)),
-        Section("Actions", tuple(_confusion(cohort, conditions))),
-        Section("Provenance", tuple(provenance(cohort, conditions))),
-    )
-    return [section for section in built if section.blocks]
+    blocks: dict[str, Iterable[Block]] = {
+        "Results": _results(cohort, conditions, tests),
+        "Paired tests": paired,
+        "Actions": _confusion(cohort, conditions),
+        "Provenance": provenance(cohort, conditions),
+    }
+    return sections_of(blocks)
 
 
 def _results(cohort: Cohort, conditions: str, tests: Tests) -> Iterator[Block]:
     yield from measures.unfinished_notes(cohort)
     if not cohort.methods:
-        yield Note("No method has finished, so there are no results.")
+        yield measures.NO_RESULTS
         return
     beaten = [
         name + ("" if test.p_holm < measures.SIGNIFICANT else " (not significantly)")
@@ -61,14 +69,8 @@ def _results(cohort: Cohort, conditions: str, tests: Tests) -> Iterator[Block]:
     ]
     if beaten:
         yield Note(f"Always taking the commonest action beats {', '.join(beaten)}.", warning=True)
-    own_notes = [f"{method.name}: {note}" for method in cohort.methods for note in method.notes]
-    yield Table(
-        "Next action",
-        conditions,
-        ("Method", *(measure.heading for measure in _MEASURES)),
-        tuple(measures.estimate_rows(cohort, _MEASURES)),
-        (measures.estimate_note(cohort, "dialogues"), _DEFINITIONS, *own_notes, *cohort.notes),
-    )
+    notes = [_DEFINITIONS, *cohort.method_notes]
+    yield measures.estimate_table(cohort, "Next action", conditions, _MEASURES, "dialogues", notes)
 
 
 def _confusion(cohort: Cohort, conditions: str) -> Iterator[Table]:

@@ -1,12 +1,10 @@
 """The figures that the ReDial re-evaluation published, and our doubts about some of them."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
 from typing import Literal
 
 from pydantic import BaseModel
 
+from shelftalk.evaluation.report.data_files import read_figures
 from shelftalk.evaluation.report.document import Number, Row
 
 
@@ -51,7 +49,5 @@ class Published(BaseModel):
         return None
 
 
-@cache
 def published() -> Published:
-    text = files(__package__).joinpath("data/redial.toml").read_text("utf-8")
-    return Published.model_validate(tomllib.loads(text))
+    return Published.model_validate(read_figures("redial"))

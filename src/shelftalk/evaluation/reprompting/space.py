@@ -12,6 +12,7 @@ from shelftalk.retrieval.encoder import Encoder, Vectors
 
 Rows = Sequence[int] | NDArray[np.int32]
 
+PERCENTILES = range(0, 101, 5)
 _CELLS_AT_ONCE = 1 << 23
 _TEXTS_AT_ONCE = 512
 _SAMPLED_ITEMS = 1_000
@@ -56,8 +57,7 @@ class Space:
         """Of the similarities between two items, from an even sample of the catalogue."""
         rows = range(0, len(self._vectors), -(-len(self._vectors) // _SAMPLED_ITEMS))
         pairs = self.similarities(rows, rows)[np.triu_indices(len(rows), 1)]
-        shares = range(0, 101, 5)
-        return dict(zip(shares, np.percentile(pairs, shares).tolist(), strict=True))
+        return dict(zip(PERCENTILES, np.percentile(pairs, PERCENTILES).tolist(), strict=True))
 
     def _units(self, rows: Rows) -> Vectors:
         places = np.asarray(rows, np.int32)

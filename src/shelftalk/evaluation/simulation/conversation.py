@@ -8,10 +8,11 @@ from time import perf_counter
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Action, Ranker, Recommender, Reply, Turn
 from shelftalk.errors import ShelftalkError
+from shelftalk.evaluation.failures import describe_failure
 from shelftalk.evaluation.simulation.episodes import Episode, Player, Step, Task, Utterance
 from shelftalk.evaluation.simulation.metering import metered
 from shelftalk.language import describe_state
-from shelftalk.llm import LLMFailure, LLMStop
+from shelftalk.llm import LLMStop
 
 TURNS = 10
 LIST_SIZE = 3
@@ -57,16 +58,6 @@ def play(
         error = describe_failure(speaker, raised)
     named = [*task.targets, *(item for step in steps for item in step.items)]
     return Episode(task, seed, tuple(steps), said, _titles(catalog, named), error)
-
-
-def describe_failure(who: str, error: Exception) -> str:
-    """What a transcript says of an error. One that would end every conversation is raised."""
-    if isinstance(error, LLMStop):
-        raise error
-    if isinstance(error, LLMFailure) and error.kind == "unreachable":
-        raise LLMStop(str(error)) from None
-    kind = "" if isinstance(error, ShelftalkError) else f"{type(error).__name__}: "
-    return f"The {who} failed. {kind}{error}"
 
 
 def _answer(

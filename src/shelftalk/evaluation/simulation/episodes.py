@@ -105,3 +105,9 @@ class Episode:
     def succeeded(self) -> bool:
         taken = self.last_word.accepted if self.last_word else None
         return self.error is None and taken in self.task.targets
+
+    @property
+    def leaked(self) -> bool:
+        """Whether the user gave a target away."""
+        said = (*(step.said for step in self.steps), self.last_word)
+        return any(utterance and utterance.leaked for utterance in said)

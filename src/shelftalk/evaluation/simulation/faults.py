@@ -8,7 +8,7 @@ from shelftalk.evaluation.simulation.conditions import holds
 from shelftalk.evaluation.simulation.conversation import MOVES
 from shelftalk.evaluation.simulation.episodes import Condition, Episode, Step
 
-_PE2_DEPTH = 5
+PE2_DEPTH = 5
 
 
 class Faults:
@@ -36,7 +36,7 @@ class Faults:
         return bool(wanted) and any(
             step.action is Action.RECOMMEND
             and wanted <= _settled(in_force)
-            and set(step.ranking[:_PE2_DEPTH]).isdisjoint(targets)
+            and set(step.ranking[:PE2_DEPTH]).isdisjoint(targets)
             and any(self._meets(target, in_force) for target in targets)
             for step, in_force in self._steps
         )

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, StrictBool
 from shelftalk.dialogue import Action, Dialogue, Turn
 from shelftalk.evaluation.simulation.briefs import line, wish
 from shelftalk.evaluation.simulation.episodes import Episode
+from shelftalk.evaluation.simulation.faults import PE2_DEPTH
 from shelftalk.llm import LLM, LLMFailure, Prompts
 
 _PROMPTS = Prompts("shelftalk.evaluation.simulation")
-_CUT_OFF = 5
 
 
 class Verdict(BaseModel):
@@ -38,7 +38,7 @@ class Judge:
         for step in episode.steps:
             reply = line(Turn("system", step.text))
             if step.action is Action.RECOMMEND:
-                best = (*step.items[:_CUT_OFF], *step.ranking[:_CUT_OFF])
+                best = (*step.items[:PE2_DEPTH], *step.ranking[:PE2_DEPTH])
                 reply["target_in_top_five"] = not targets.isdisjoint(best)
             turns += [line(Turn("user", step.said.text)), reply]
         if episode.last_word:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from shelftalk.dialogue import Reply
 from shelftalk.errors import warn
-from shelftalk.evaluation.simulation.conversation import describe_failure
+from shelftalk.evaluation.failures import describe_failure
 from shelftalk.evaluation.simulation.episodes import Player, Task, Utterance
 from shelftalk.llm import LLMFailure
 

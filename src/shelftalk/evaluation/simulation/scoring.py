@@ -48,8 +48,7 @@ def score(
         values["seconds"] = sum(step.seconds for step in steps) / len(steps)
         values["calls"] = sum(step.calls for step in steps) / len(steps)
         weights["seconds"] = weights["calls"] = float(len(steps))
-    said = [step.said for step in steps] + ([episode.last_word] if episode.last_word else [])
-    values["leaks"] = float(any(utterance.leaked for utterance in said))
+    values["leaks"] = float(episode.leaked)
     values["errors"] = float(episode.error is not None)
     tags = {"persona": task.persona, "kind": task.kind}
     return Result(task.key, task.group, episode.seed, values, tags, weights)

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Recommender
+from shelftalk.evaluation.failures import describe_failure
 from shelftalk.evaluation.runs import Result
-from shelftalk.evaluation.simulation.conversation import describe_failure, play
+from shelftalk.evaluation.simulation.conversation import play
 from shelftalk.evaluation.simulation.episodes import Episode, Player, Task
 from shelftalk.evaluation.simulation.judge import Judge
 from shelftalk.evaluation.simulation.rule_user import RuleUsers

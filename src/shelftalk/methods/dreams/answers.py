@@ -79,11 +79,16 @@ def explain(exchange: Exchange, rows: Sequence[int], trace: Trace | None = None)
         opening.append(say("why_nothing"))
     elif catalog.number(Measure.POPULARITY) and not state.of(Order):
         opening.append(say("why_popular"))
-    lines = [
-        f"- {item_name(catalog, row)}: {'; '.join(exchange.facts.reasons(row, state))}".rstrip(": ")
-        for row in rows
-    ]
+    lines = reason_lines(exchange, rows)
     return exchange.reply(Action.EXPLAIN, " ".join(opening), *lines, rows=rows, trace=trace)
+
+
+def reason_lines(exchange: Exchange, rows: Sequence[int]) -> list[str]:
+    reasons = ("; ".join(exchange.facts.reasons(row, exchange.state)) for row in rows)
+    return [
+        f"- {item_name(exchange.catalog, row)}: {why}".rstrip(": ")
+        for row, why in zip(rows, reasons, strict=True)
+    ]
 
 
 def recap(exchange: Exchange) -> Reply:

@@ -5,16 +5,17 @@ Recommender Systems via Dual-node Monte Carlo Tree Search", arXiv:2609.00618.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from shelftalk.catalog import Mask
-from shelftalk.dialogue import Dialogue, Reply, SimulatedUser, Trace, Training, Weighed
-from shelftalk.errors import ShelftalkError, warn
+from shelftalk.dialogue import Dialogue, Reply, Trace, Training, Weighed
+from shelftalk.errors import warn
 from shelftalk.llm import LLM, Prompts
 from shelftalk.methods.dreams_ea.experience import Case, Experience
-from shelftalk.methods.dreams_ea.practice import practise
+from shelftalk.methods.dreams_ea.practice import cases_of, practise
 from shelftalk.methods.dreams_paper.calls import Calls, Step
 from shelftalk.methods.dreams_paper.config import ColumnsConfig, PaperConfig
 from shelftalk.methods.dreams_paper.exnode import plain_query
@@ -27,7 +28,6 @@ from shelftalk.methods.dreams_paper.subject import transcript
 from shelftalk.methods.dreams_paper.wording import lengthened
 from shelftalk.methods.masks import checked_mask
 from shelftalk.methods.replying import check_ends_with_user
-from shelftalk.progress import progress
 from shelftalk.retrieval import Index
 
 _PLAN = Step(Prompts("shelftalk.methods.dreams_ea"), "plan", temperature=0.2, max_tokens=150)
@@ -56,19 +56,7 @@ class DreamsEa:
         self._experience = Experience((), self._encoder)
 
     def fit(self, training: Training) -> None:
-        if not training.users:
-            raise ShelftalkError(
-                "dreams-ea learns by talking to simulated users, and was given none. Pass some to "
-                "`fit` as Training(users=...), or use dreams-paper, which needs no training."
-            )
-        with progress("Practising on simulated users", len(training.users)) as advance:
-
-            def cases_of(user: SimulatedUser) -> list[Case]:
-                cases = practise(self._teacher, user)
-                advance(1)
-                return cases
-
-            cases = [case for cases in self._llm.map(cases_of, training.users) for case in cases]
+        cases = practise("dreams-ea", training, self._llm, partial(cases_of, self._teacher))
         if not any(case.reward for case in cases):
             warn("No simulated user accepted an item, so dreams-ea has no success to follow.")
         self._experience = Experience(cases, self._encoder)
@@ -104,7 +92,7 @@ class DreamsEa:
             state = mind.follow(dialogue, self._seed)
             _, query, _ = self._planned(mind, state, [RECOMMEND])
             rows = subject.retrieval.search(query, k, permitted & subject.unseen(state))
-            return [subject.catalog.ids[row] for row in rows]
+            return [*subject.ids(rows)]
 
         rankings = self._llm.map(ranked, dialogues)
         mind.calls.report()

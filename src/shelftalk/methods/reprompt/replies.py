@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from shelftalk.dialogue import Action, Reply, Trace
-from shelftalk.language.wording.terms import item_name, shortened
-from shelftalk.methods.dreams.answers import which_item
+from shelftalk.language.wording.terms import shortened
+from shelftalk.methods.dreams.answers import reason_lines, which_item
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.replying import TRACED_ITEMS
 from shelftalk.methods.reprompt.asking import Answer
@@ -60,9 +60,5 @@ def explained(exchange: Exchange) -> Reply:
     rows = exchange.meaning.rows or exchange.context.focus
     if not rows:
         return which_item(exchange)
-    lines = []
-    for row in rows:
-        reasons = "; ".join(exchange.facts.reasons(row, exchange.state))
-        lines.append(f"- {item_name(exchange.catalog, row)}: {reasons}".rstrip(": "))
     opening = "A language model chose from what you have told me. The catalogue says:"
-    return exchange.reply(Action.EXPLAIN, opening, *lines, rows=rows)
+    return exchange.reply(Action.EXPLAIN, opening, *reason_lines(exchange, rows), rows=rows)

@@ -6,19 +6,19 @@ from itertools import count, takewhile
 from shelftalk.evaluation.report.document import Block, Figure, Plot, Row, Series, Table
 from shelftalk.evaluation.report.measures import Measure, estimate_note, estimate_rows
 from shelftalk.evaluation.report.reprompting import means
-from shelftalk.evaluation.report.reprompting.study import JUDGE, Configuration, Study
+from shelftalk.evaluation.report.reprompting.grid import JUDGE, Configuration, Grid
 from shelftalk.evaluation.reprompting.scoring import SIMILARITY
+from shelftalk.evaluation.reprompting.space import PERCENTILES
 from shelftalk.evaluation.statistics import has_metric, mean
 
 MOST_SERIES = 8
 """As many as have colours of their own."""
 
 _BY_ROUND = {"round_precision": "Judged precision", "round_coverage": "Coverage so far"}
-_PERCENTILES = range(0, 101, 5)
 
 
-def by_round(study: Study) -> Iterator[Block]:
-    rows = [row for row in study.rows if _rounds(row)]
+def by_round(grid: Grid) -> Iterator[Block]:
+    rows = [row for row in grid.rows if _rounds(row)]
     if not rows:
         return
     caption = (
@@ -37,35 +37,31 @@ def by_round(study: Study) -> Iterator[Block]:
         legend += " Dashed: the method ranks by the judge's own embeddings."
     if len(drawn) < len(rows):
         legend += f" Drawn: the {len(drawn)} with most rounds and then the best judged precision."
-    yield Figure(
-        "Precision and coverage by round", caption + legend, study.conditions(drawn), plots
-    )
-    notes = (estimate_note(study.cohort, means.CLUSTERS), caption, *study.cohort.notes)
+    yield Figure("Precision and coverage by round", caption + legend, grid.conditions(drawn), plots)
+    notes = (estimate_note(grid.cohort, means.CLUSTERS), caption, *grid.cohort.notes)
     for metric, title in _BY_ROUND.items():
         measures = [Measure(f"Round {n}", f"{metric}_{n}", ".3f") for n in numbers]
-        estimates = zip(rows, estimate_rows(study.cohort_of(rows), measures), strict=True)
+        estimates = zip(rows, estimate_rows(grid.cohort_of(rows), measures), strict=True)
         lines = tuple(
             Row(row.name, tuple(means.flagged(cell, row) for cell in line.cells))
             for row, line in estimates
         )
         columns = ("Configuration", *(measure.heading for measure in measures))
-        yield Table(f"{title} by round", study.conditions(rows), columns, lines, notes)
+        yield Table(f"{title} by round", grid.conditions(rows), columns, lines, notes)
 
 
-def similarities(study: Study, rows: Sequence[Configuration]) -> Iterator[Figure]:
-    keys = [f"{SIMILARITY}{percentile}" for percentile in _PERCENTILES]
+def similarities(grid: Grid, rows: Sequence[Configuration]) -> Iterator[Figure]:
+    keys = [f"{SIMILARITY}{percentile}" for percentile in PERCENTILES]
     judges = {row.words(JUDGE): row.run.summary for row in rows if keys[0] in row.run.summary}
     series = tuple(
         Series(name, tuple((x, summary[key]) for x, key in enumerate(keys) if key in summary))
         for name, summary in judges.items()
     )
     if series:
-        labels = tuple(map(str, _PERCENTILES))
+        labels = tuple(map(str, PERCENTILES))
         plot = Plot("Likeness of two items", "Percentile of pairs", "Cosine", series, labels)
         caption = "The similarity of pairs of catalogue items, in each judge's embeddings."
-        yield Figure(
-            "Likeness by content level", caption, f"{study.cohort.first.dataset}.", (plot,)
-        )
+        yield Figure("Likeness by content level", caption, f"{grid.cohort.first.dataset}.", (plot,))
 
 
 def _rounds(row: Configuration) -> list[int]:

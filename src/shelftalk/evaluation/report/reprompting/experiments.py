@@ -1,9 +1,9 @@
-"""The paper's experiments, found among a study's rows by the way in which their tags vary."""
+"""The paper's experiments, found among a grid's rows by the way in which their tags vary."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from shelftalk.evaluation.report.reprompting.study import JUDGE, TAGS, Configuration, Study, varies
+from shelftalk.evaluation.report.reprompting.grid import JUDGE, TAGS, Configuration, Grid, varies
 from shelftalk.evaluation.statistics import mean
 
 MODELS = "Model comparison"
@@ -34,18 +34,18 @@ class Family:
         return [", ".join(filter(None, one)) for one in zip(*self.factors.values(), strict=True)]
 
 
-def experiments(study: Study) -> dict[str, list[Family]]:
-    found = {MODELS: _models(study)}
-    found |= {title: _families(study, factors) for title, factors in _FACTORS.items()}
+def experiments(grid: Grid) -> dict[str, list[Family]]:
+    found = {MODELS: _models(grid)}
+    found |= {title: _families(grid, factors) for title, factors in _FACTORS.items()}
     return {title: families for title, families in found.items() if families}
 
 
-def _families(study: Study, factors: Mapping[str, tuple[str, ...]]) -> list[Family]:
+def _families(grid: Grid, factors: Mapping[str, tuple[str, ...]]) -> list[Family]:
     """The sets of one method's rows that differ in these factors and in nothing else."""
     free = [tag for tags in factors.values() for tag in tags]
     fixed = [tag for tag in TAGS if tag not in free]
     alike: dict[tuple[str, str], list[Configuration]] = {}
-    for row in study.rows:
+    for row in grid.rows:
         alike.setdefault((row.method, row.words(fixed)), []).append(row)
     sets = [sorted(rows, key=lambda row: row.place(free)) for rows in alike.values() if rows[1:]]
     telling = [tag for tag in fixed if varies(tag, (row for rows in sets for row in rows))]
@@ -64,28 +64,28 @@ def _families(study: Study, factors: Mapping[str, tuple[str, ...]]) -> list[Fami
     ]
 
 
-def _models(study: Study) -> list[Family]:
+def _models(grid: Grid) -> list[Family]:
     """As in the paper: each method's best with feedback and without, under each judge."""
-    if len({row.method for row in study.rows}) < 2:
+    if len({row.method for row in grid.rows}) < 2:
         return []
     rivals: dict[tuple[object, ...], list[Configuration]] = {}
-    for row in study.rows:
+    for row in grid.rows:
         key = row.method, row.tags.get("judge"), row.tags.get("prompts") == 1
         rivals.setdefault(key, []).append(row)
-    rows = [_best(study, own) for own in rivals.values()]
-    rows.sort(key=lambda row: row.words(JUDGE) != study.usual_judge)
-    usual = [row for row in rows if row.words(JUDGE) == study.usual_judge] or rows
+    rows = [_best(grid, own) for own in rivals.values()]
+    rows.sort(key=lambda row: row.words(JUDGE) != grid.usual_judge)
+    usual = [row for row in rows if row.words(JUDGE) == grid.usual_judge] or rows
     ours = [row for row in usual if row.method == "dreams"] or usual
     first = (row for row in usual if row.method == ours[0].method)
     baseline = max(first, key=lambda row: row.place(["prompts"]))
     return [Family("", rows, {"model": [row.name for row in rows]}, baseline)]
 
 
-def _best(study: Study, rows: Sequence[Configuration]) -> Configuration:
+def _best(grid: Grid, rows: Sequence[Configuration]) -> Configuration:
     """The most precise among the plainest, as extras and other judges have their own sections."""
 
     def rank(row: Configuration) -> tuple[object, ...]:
-        unusual = row.words(JUDGE) != study.usual_judge
+        unusual = row.words(JUDGE) != grid.usual_judge
         return unusual, row.place(_EXTRAS), -(mean(row.run, "precision") or 0)
 
     return min(rows, key=rank)

@@ -8,7 +8,7 @@ import numpy as np
 
 from shelftalk.evaluation.report.document import Block, Figure, Number, Plot, Row, Series, Table
 from shelftalk.evaluation.report.reprompting.curves import MOST_SERIES
-from shelftalk.evaluation.report.reprompting.study import Configuration, Study
+from shelftalk.evaluation.report.reprompting.grid import Configuration, Grid
 from shelftalk.evaluation.reprompting.lists import LISTS_FILE, read_lists
 
 _POINTS = 14
@@ -27,11 +27,11 @@ class _Tally:
         return list(np.cumsum(self.shares) / sum(self.shares))
 
 
-def frequencies(study: Study, rows: Sequence[Configuration]) -> Iterator[Block]:
+def frequencies(grid: Grid, rows: Sequence[Configuration]) -> Iterator[Block]:
     found = {row.name: _tally(row) for row in rows if (row.folder / LISTS_FILE).is_file()}
     if not (tallies := {name: tally for name, tally in found.items() if tally.titles}):
         return
-    conditions, drawn = study.conditions(rows), list(tallies.items())[:MOST_SERIES]
+    conditions, drawn = grid.conditions(rows), list(tallies.items())[:MOST_SERIES]
     caption = "Over all the lists of a conversation, in which an item counts once."
     each = tuple(_curve(name, tally.shares) for name, tally in drawn)
     summed = tuple(_curve(name, tally.cumulative) for name, tally in drawn)
@@ -47,7 +47,7 @@ def frequencies(study: Study, rows: Sequence[Configuration]) -> Iterator[Block]:
         for name, one in tallies.items()
     )
     columns = ("Configuration", "Distinct items", f"Taken by the first {_HEAD}")
-    notes = (caption, *study.cohort.notes)
+    notes = (caption, *grid.cohort.notes)
     yield Table("Spread of recommendations", conditions, columns, spread, notes)
     commonest = tuple(
         Row(title, (Number(share, ".1%"),), name)

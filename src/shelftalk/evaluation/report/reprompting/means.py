@@ -6,7 +6,7 @@ from dataclasses import replace
 from shelftalk.evaluation.report.document import Block, Cell, Note, Number, Row, Table
 from shelftalk.evaluation.report.measures import Measure, estimate_note, estimate_rows
 from shelftalk.evaluation.report.reprompting.experiments import Family
-from shelftalk.evaluation.report.reprompting.study import JUDGE, Configuration, Study
+from shelftalk.evaluation.report.reprompting.grid import JUDGE, Configuration, Grid
 from shelftalk.evaluation.reprompting.lists import FAULTS
 from shelftalk.evaluation.statistics import has_metric
 
@@ -60,31 +60,31 @@ _Groups = Mapping[str, Mapping[str, Configuration]]
 """Rows by their heading and their label."""
 
 
-def overview(study: Study) -> Iterator[Block]:
+def overview(grid: Grid) -> Iterator[Block]:
     """Every row. Judged figures compare only under one judge, so each judge has a heading."""
-    groups = _by_judge(study, study.rows)
-    if study.cohort.first.settings.get("practice"):
+    groups = _by_judge(grid, grid.rows)
+    if grid.cohort.first.settings.get("practice"):
         text = "These are practice users, on whom methods are tuned. Do not publish the figures."
         yield Note(text, warning=True)
-    yield from _fault_notes(study.rows)
-    notes = [_QUALITY_DEFINED, _BOLD, *dict.fromkeys(_own_notes(study.rows))]
-    yield _table(study, "Precision and ranking", groups, (PRECISION, HELD_OUT, *_RANKING), notes)
-    yield _table(study, "Variety", groups, _VARIETY, [_VARIETY_DEFINED])
-    yield _counts(study)
+    yield from _fault_notes(grid.rows)
+    notes = [_QUALITY_DEFINED, _BOLD, *dict.fromkeys(_own_notes(grid.rows))]
+    yield _table(grid, "Precision and ranking", groups, (PRECISION, HELD_OUT, *_RANKING), notes)
+    yield _table(grid, "Variety", groups, _VARIETY, [_VARIETY_DEFINED])
+    yield _counts(grid)
 
 
-def experiment_means(study: Study, title: str, families: Sequence[Family]) -> Table:
+def experiment_means(grid: Grid, title: str, families: Sequence[Family]) -> Table:
     groups = {one.title: dict(zip(one.labels, one.rows, strict=True)) for one in families}
-    return _table(study, title, groups, _AS_IN_THE_PAPER, [_BOLD])
+    return _table(grid, title, groups, _AS_IN_THE_PAPER, [_BOLD])
 
 
-def model_means(study: Study, title: str, family: Family) -> Table:
+def model_means(grid: Grid, title: str, family: Family) -> Table:
     notes = [
         _BOLD,
         "Each method has its best judged precision with feedback and without, among its plainest "
         "settings. The tests do not allow for that choice.",
     ]
-    return _table(study, title, _by_judge(study, family.rows), _AS_IN_THE_PAPER, notes)
+    return _table(grid, title, _by_judge(grid, family.rows), _AS_IN_THE_PAPER, notes)
 
 
 def flagged(cell: Cell, *rows: Configuration) -> Cell:
@@ -103,15 +103,15 @@ def _own_notes(rows: Sequence[Configuration]) -> Iterator[str]:
             yield note if note.startswith(row.folder.name) else f"{owner}: {note}"
 
 
-def _by_judge(study: Study, rows: Sequence[Configuration]) -> _Groups:
+def _by_judge(grid: Grid, rows: Sequence[Configuration]) -> _Groups:
     groups: dict[str, dict[str, Configuration]] = {}
-    for row in sorted(rows, key=lambda row: row.words(JUDGE) != study.usual_judge):
+    for row in sorted(rows, key=lambda row: row.words(JUDGE) != grid.usual_judge):
         groups.setdefault(row.words(JUDGE), {})[row.name] = row
     return groups if len(groups) > 1 else {"": next(iter(groups.values()))}
 
 
 def _table(
-    study: Study, title: str, groups: _Groups, measures: Sequence[Measure], notes: Sequence[str]
+    grid: Grid, title: str, groups: _Groups, measures: Sequence[Measure], notes: Sequence[str]
 ) -> Table:
     everyone = [row for group in groups.values() for row in group.values()]
     shown = [
@@ -122,7 +122,7 @@ def _table(
     ]
     rows = []
     for heading, group in groups.items():
-        estimates = estimate_rows(study.cohort_of(list(group.values())), shown)
+        estimates = estimate_rows(grid.cohort_of(list(group.values())), shown)
         for (label, row), estimated in zip(group.items(), estimates, strict=True):
             cells = (
                 flagged(cell, row) if measure in _JUDGED else cell
@@ -131,10 +131,10 @@ def _table(
             rows.append(Row(label, tuple(cells), heading))
     return Table(
         title=title,
-        conditions=study.conditions(everyone),
+        conditions=grid.conditions(everyone),
         columns=("Configuration", *(measure.heading for measure in shown)),
         rows=tuple(rows),
-        notes=(estimate_note(study.cohort, CLUSTERS), *notes, *study.cohort.notes),
+        notes=(estimate_note(grid.cohort, CLUSTERS), *notes, *grid.cohort.notes),
     )
 
 
@@ -143,14 +143,14 @@ def _count(row: Configuration, metric: str) -> int | None:
     return round(sum(found)) if found else None
 
 
-def _counts(study: Study) -> Table:
+def _counts(grid: Grid) -> Table:
     rows = []
-    for row in study.rows:
+    for row in grid.rows:
         counts = (len(row.run.results), *(_count(row, metric) for metric in _COUNTS))
         rows.append(Row(row.name, tuple(None if n is None else Number(n, ",") for n in counts)))
     note = "Totals over all the lists of all conversations. A dash means that it was not recorded."
     columns = ("Configuration", "Conversations", *_COUNTS.values())
-    conditions, notes = study.conditions(study.rows), (note, *study.cohort.notes)
+    conditions, notes = grid.conditions(grid.rows), (note, *grid.cohort.notes)
     return Table("Unmatched lines and failed lists", conditions, columns, tuple(rows), notes)
 
 

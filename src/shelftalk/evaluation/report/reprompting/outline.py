@@ -3,8 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from shelftalk.evaluation.report.cohorts import Cohort
-from shelftalk.evaluation.report.document import Block, Note, Number, Row, Section, Table
-from shelftalk.evaluation.report.measures import unfinished_notes
+from shelftalk.evaluation.report.document import (
+    Block,
+    Number,
+    Row,
+    Section,
+    Table,
+    sections_of,
+)
+from shelftalk.evaluation.report.measures import NO_RESULTS, unfinished_notes
 from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.report.reprompting import curves, means
 from shelftalk.evaluation.report.reprompting.experiments import (
@@ -15,54 +22,52 @@ from shelftalk.evaluation.report.reprompting.experiments import (
     experiments,
 )
 from shelftalk.evaluation.report.reprompting.frequency import frequencies
+from shelftalk.evaluation.report.reprompting.grid import Grid
 from shelftalk.evaluation.report.reprompting.published import published_figures
 from shelftalk.evaluation.report.reprompting.significance import significance
-from shelftalk.evaluation.report.reprompting.study import Study
 
 _NMF_ERROR = "NMF's own error"
 _HOLDOUT = "holdout_"
 
 
 def sections(cohort: Cohort) -> list[Section]:
-    study = Study(cohort)
+    grid = Grid(cohort)
     if not any(method.results for method in cohort.methods):
-        empty = Note("No method has finished, so there are no results.")
-        return [Section("Results", (*unfinished_notes(cohort), empty))]
-    found = experiments(study)
+        return [Section("Results", (*unfinished_notes(cohort), NO_RESULTS))]
+    found = experiments(grid)
     blocks: dict[str, Iterable[Block]] = {
-        "Results": (*unfinished_notes(cohort), *means.overview(study)),
-        **{title: _experiment(study, title, families) for title, families in found.items()},
-        "By round": curves.by_round(study),
+        "Results": (*unfinished_notes(cohort), *means.overview(grid)),
+        **{title: _experiment(grid, title, families) for title, families in found.items()},
+        "By round": curves.by_round(grid),
     }
     if POPULARITY not in found:
-        rows = found[MODELS][0].rows if MODELS in found else study.rows
-        blocks["Favourite items"] = frequencies(study, rows)
-    if error := _nmf_error(study):
+        rows = found[MODELS][0].rows if MODELS in found else grid.rows
+        blocks["Favourite items"] = frequencies(grid, rows)
+    if error := _nmf_error(grid):
         blocks[_NMF_ERROR] = [error]
-    blocks["The paper's figures"] = published_figures(study, list(blocks))
-    blocks["Provenance"] = provenance(cohort, study.conditions(study.rows))
-    built = (Section(title, tuple(content)) for title, content in blocks.items())
-    return [section for section in built if section.blocks]
+    blocks["The paper's figures"] = published_figures(grid, list(blocks))
+    blocks["Provenance"] = provenance(cohort, grid.conditions(grid.rows))
+    return sections_of(blocks)
 
 
-def _experiment(study: Study, title: str, families: Sequence[Family]) -> Iterator[Block]:
+def _experiment(grid: Grid, title: str, families: Sequence[Family]) -> Iterator[Block]:
     rows = [row for family in families for row in family.rows]
     if title != MODELS:
-        yield means.experiment_means(study, f"{title}: means", families)
-    elif len(rows) < len(study.rows):
-        yield means.model_means(study, f"{title}: means", families[0])
+        yield means.experiment_means(grid, f"{title}: means", families)
+    elif len(rows) < len(grid.rows):
+        yield means.model_means(grid, f"{title}: means", families[0])
     if title == CONTENT:
-        yield from curves.similarities(study, rows)
+        yield from curves.similarities(grid, rows)
     if title == POPULARITY:
-        yield from frequencies(study, rows)
-    yield from significance(study, families)
+        yield from frequencies(grid, rows)
+    yield from significance(grid, families)
 
 
-def _nmf_error(study: Study) -> Table | None:
+def _nmf_error(grid: Grid) -> Table | None:
     """It belongs to the fitted model, whatever the prompts and the judge."""
     errors = {
         row.method: found
-        for row in study.rows
+        for row in grid.rows
         if (found := {k: v for k, v in row.run.summary.items() if k.startswith(_HOLDOUT)})
     }
     if not errors:
@@ -73,5 +78,5 @@ def _nmf_error(study: Study) -> Table | None:
         for name, found in errors.items()
     )
     columns = ("Method", *(key.removeprefix(_HOLDOUT) for key in keys))
-    notes = ("On the ratings of the evaluation set, with no judge.", *study.cohort.notes)
-    return Table("Error on held-out ratings", study.conditions(study.rows), columns, rows, notes)
+    notes = ("On the ratings of the evaluation set, with no judge.", *grid.cohort.notes)
+    return Table("Error on held-out ratings", grid.conditions(grid.rows), columns, rows, notes)

@@ -8,7 +8,7 @@ from shelftalk.evaluation.report.document import Block, Cell, Number, Row, Table
 from shelftalk.evaluation.report.measures import SIGNIFICANT, Measure, comparison_cells, paired_note
 from shelftalk.evaluation.report.reprompting import means
 from shelftalk.evaluation.report.reprompting.experiments import Family
-from shelftalk.evaluation.report.reprompting.study import JUDGE, Study
+from shelftalk.evaluation.report.reprompting.grid import JUDGE, Grid
 from shelftalk.evaluation.statistics import compare_all, has_metric
 
 _PAIRED = (means.PRECISION, means.HELD_OUT)
@@ -31,9 +31,9 @@ class _Sample:
     factors: dict[str, list[str]]
 
 
-def significance(study: Study, families: Sequence[Family]) -> Iterator[Block]:
-    conditions = study.conditions([row for family in families for row in family.rows])
-    if paired := _paired(study, families, conditions):
+def significance(grid: Grid, families: Sequence[Family]) -> Iterator[Block]:
+    conditions = grid.conditions([row for family in families for row in family.rows])
+    if paired := _paired(grid, families, conditions):
         yield paired
     measures = [one for one in _TESTED if any(_sample(family, one) for family in families)]
     effects: list[Row] = []
@@ -48,7 +48,7 @@ def significance(study: Study, families: Sequence[Family]) -> Iterator[Block]:
             "p from an ANOVA with users as blocks and type II sums of squares, and for ILS from "
             f"Kruskal-Wallis with the correction for ties. Bold: p < {SIGNIFICANT}."
         )
-        notes = (note, _CAUTION, *study.cohort.notes)
+        notes = (note, _CAUTION, *grid.cohort.notes)
         yield Table(
             "Analysis of variance", conditions, ("Factor", *headings), tuple(effects), notes
         )
@@ -57,13 +57,13 @@ def significance(study: Study, families: Sequence[Family]) -> Iterator[Block]:
             f"Levels of a factor that share no letter differ at p < {SIGNIFICANT}, and a is the "
             "highest. By Tukey's HSD, and for ILS by Dunn's test with Holm's correction."
         )
-        notes = (note, _CAUTION, *study.cohort.notes)
+        notes = (note, _CAUTION, *grid.cohort.notes)
         yield Table(
             "Which levels differ", conditions, ("Level", *headings), tuple(groupings), notes
         )
 
 
-def _paired(study: Study, families: Sequence[Family], conditions: str) -> Table | None:
+def _paired(grid: Grid, families: Sequence[Family], conditions: str) -> Table | None:
     """One table for all the families, each against its own baseline."""
     if not (rows := tuple(row for family in families for row in _paired_rows(family))):
         return None
@@ -74,7 +74,7 @@ def _paired(study: Study, families: Sequence[Family], conditions: str) -> Table 
     ]
     if any(len({row.words(JUDGE) for row in family.rows}) > 1 for family in families):
         notes.append("Between rows with different judges, a judged gain also compares the judges.")
-    notes += study.cohort.notes
+    notes += grid.cohort.notes
     return Table("Paired by user", conditions, ("Configuration", *columns), rows, tuple(notes))
 
 

@@ -42,13 +42,8 @@ def ending_of(episode: Episode) -> Ending:
     return Ending.LEFT if last and last.leaves else Ending.OUT_OF_TURNS
 
 
-def has_leak(episode: Episode) -> bool:
-    said = (*(step.said for step in episode.steps), episode.last_word)
-    return any(utterance and utterance.leaked for utterance in said)
-
-
 def tally_of(episodes: Sequence[Episode]) -> Tally:
-    leaky = [episode for episode in episodes if has_leak(episode)]
+    leaky = [episode for episode in episodes if episode.leaked]
     return Tally(
         endings=Counter(map(ending_of, episodes)),
         causes=Counter(episode.error for episode in episodes if episode.error is not None),

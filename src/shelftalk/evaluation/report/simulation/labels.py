@@ -4,21 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from shelftalk.evaluation.report.document import Facts
+from shelftalk.evaluation.report.facts import labelled, named
 from shelftalk.evaluation.simulation.episodes import Condition
 
-_MOST_TITLES = 10
 _BOUNDS = {"min": "from", "above": "above", "max": "up to", "below": "below"}
-
-
-def labelled(lines: Mapping[str, Iterable[str]]) -> Facts:
-    """Without the lines that have nothing to say."""
-    joined = ((label, "; ".join(parts)) for label, parts in lines.items())
-    return tuple((label, text) for label, text in joined if text)
-
-
-def named(ids: Sequence[str], titles: Mapping[str, str]) -> list[str]:
-    names = [titles.get(item, f"item {item}") for item in ids[:_MOST_TITLES]]
-    return names + ([f"and {len(ids) - len(names):,} more"] if len(ids) > len(names) else [])
 
 
 def condition_text(condition: Condition) -> str:

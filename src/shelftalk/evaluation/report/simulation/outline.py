@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from shelftalk.evaluation.report.cohorts import Cohort
-from shelftalk.evaluation.report.document import Block, Note, Section
-from shelftalk.evaluation.report.measures import unfinished_notes
+from shelftalk.evaluation.report.document import Block, Note, Section, sections_of
+from shelftalk.evaluation.report.measures import NO_RESULTS, unfinished_notes
 from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.report.simulation import endings, results
 from shelftalk.evaluation.report.simulation.paired import paired_tests
 from shelftalk.evaluation.report.simulation.published import published_figures
 from shelftalk.evaluation.report.simulation.refinement import refinement_blocks, refinement_of
-from shelftalk.evaluation.report.simulation.study import Study
+from shelftalk.evaluation.report.simulation.setup import Simulation
 from shelftalk.evaluation.report.simulation.transcripts import transcripts_of
 from shelftalk.evaluation.runs import reading
 from shelftalk.evaluation.simulation.transcripts import CONVERSATIONS_FILE, read_episodes
@@ -21,10 +21,9 @@ _LEAST_PER_METHOD = 5
 
 
 def sections(cohort: Cohort) -> list[Section]:
-    study = Study(cohort)
+    simulation = Simulation(cohort)
     if not cohort.methods:
-        empty = Note("No method has finished, so there are no results.")
-        return [Section("Results", (*unfinished_notes(cohort), empty))]
+        return [Section("Results", (*unfinished_notes(cohort), NO_RESULTS))]
     most = max(_LEAST_PER_METHOD, _TRANSCRIPTS // len(cohort.methods))
     tallies, refinements, transcripts = {}, {}, []
     for name, folder in cohort.folders.items():
@@ -34,24 +33,23 @@ def sections(cohort: Cohort) -> list[Section]:
         with reading(file):
             transcripts.append(transcripts_of(name, episodes, most, file))
     blocks: dict[str, Iterable[Block]] = {
-        "Results": _results(study, tallies),
-        "Paired tests": paired_tests(cohort, study.conditions),
-        "By turn": results.by_turn(study),
-        "By persona": results.by_persona(study),
-        "Query refinement": refinement_blocks(refinements, study.conditions),
-        "The paper's figures": published_figures(study),
+        "Results": _results(simulation, tallies),
+        "Paired tests": paired_tests(cohort, simulation.conditions),
+        "By turn": results.by_turn(simulation),
+        "By persona": results.by_persona(simulation),
+        "Query refinement": refinement_blocks(refinements, simulation.conditions),
+        "The paper's figures": published_figures(simulation),
         "Transcripts": transcripts,
-        "Provenance": provenance(cohort, study.conditions),
+        "Provenance": provenance(cohort, simulation.conditions),
     }
-    built = (Section(title, tuple(content)) for title, content in blocks.items())
-    return [section for section in built if section.blocks]
+    return sections_of(blocks)
 
 
-def _results(study: Study, tallies: Mapping[str, endings.Tally]) -> Iterator[Block]:
-    yield from unfinished_notes(study.cohort)
-    if study.setup.practice:
+def _results(simulation: Simulation, tallies: Mapping[str, endings.Tally]) -> Iterator[Block]:
+    yield from unfinished_notes(simulation.cohort)
+    if simulation.setup.practice:
         text = "These are practice tasks, on which methods are tuned. Do not publish the figures."
         yield Note(text, warning=True)
     yield from endings.spoilt_notes(tallies)
-    yield from results.measure_tables(study)
-    yield endings.endings_table(tallies, study.conditions)
+    yield from results.measure_tables(simulation)
+    yield endings.endings_table(tallies, simulation.conditions)

@@ -8,10 +8,10 @@ from shelftalk.evaluation.report.document import Block, Note, Section, Table
 from shelftalk.evaluation.report.measures import estimate_note, estimate_rows
 from shelftalk.evaluation.report.simulation.paired import paired_tests
 from shelftalk.evaluation.report.simulation.results import CLUSTERS, COST, SUCCESS
-from shelftalk.evaluation.report.simulation.study import PROTOCOL, Setup, Study
+from shelftalk.evaluation.report.simulation.setup import PROTOCOL, Setup, Simulation
 from shelftalk.evaluation.runs import MethodRun
 
-_Parts = dict[int, Study]
+_Parts = dict[int, Simulation]
 """By their numbers in the report."""
 
 
@@ -19,8 +19,8 @@ def pooled_sections(cohorts: Sequence[Cohort]) -> list[Section]:
     pools: dict[Setup, _Parts] = {}
     for number, cohort in enumerate(cohorts, start=1):
         if cohort.first.protocol == PROTOCOL and cohort.methods:
-            study = Study(cohort)
-            pools.setdefault(study.setup, {})[number] = study
+            simulation = Simulation(cohort)
+            pools.setdefault(simulation.setup, {})[number] = simulation
     blocks = tuple(block for setup, parts in pools.items() for block in _pool(setup, parts))
     return [Section("Pooled over catalogues", blocks)] if blocks else []
 
@@ -29,7 +29,7 @@ def _pool(setup: Setup, candidates: _Parts) -> Iterator[Block]:
     parts = _one_per_catalogue(candidates)
     if len(parts) < 2:
         return
-    cohorts = [study.cohort for study in parts.values()]
+    cohorts = [simulation.cohort for simulation in parts.values()]
     names = dict.fromkeys(name for cohort in cohorts for name in cohort.original_names.values())
     shared = [name for name in names if all(_is_there_once(name, one) for one in cohorts)]
     listed = ", ".join(f"{one.cohort.first.dataset} (part {n})" for n, one in parts.items())

@@ -1,16 +1,14 @@
 """The DREAMS paper's figures. They never share a table with ours."""
 
-import tomllib
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from itertools import zip_longest
 from typing import Literal
 
 from pydantic import BaseModel
 
+from shelftalk.evaluation.report.data_files import read_figures
 from shelftalk.evaluation.report.document import Block, Note, Number, Row, Table
-from shelftalk.evaluation.report.simulation.study import Study
+from shelftalk.evaluation.report.simulation.setup import Simulation
 
 
 class _Results(BaseModel):
@@ -26,13 +24,13 @@ class _Paper(BaseModel):
     datasets: dict[str, _Results]
 
 
-def published_figures(study: Study) -> Iterator[Block]:
-    paper, dataset = _paper(), study.cohort.first.dataset
+def published_figures(simulation: Simulation) -> Iterator[Block]:
+    paper, dataset = _Paper.model_validate(read_figures("dreams")), simulation.cohort.first.dataset
     if (results := paper.datasets.get(dataset)) is None:
         return
     ours = (
         "ours follows rules"
-        if study.setup.by_rules
+        if simulation.setup.by_rules
         else "ours has other prompts and personas, and succeeds only by accepting a target's id"
     )
     caveat = (
@@ -58,9 +56,3 @@ def _cells(metrics: list[str], values: list[float]) -> tuple[Number | None, ...]
     return tuple(
         None if value is None else Number(value, ".3f") for _, value in zip_longest(metrics, values)
     )
-
-
-@cache
-def _paper() -> _Paper:
-    text = files("shelftalk.evaluation.report").joinpath("data/dreams.toml").read_text("utf-8")
-    return _Paper.model_validate(tomllib.loads(text))

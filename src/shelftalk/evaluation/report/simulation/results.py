@@ -4,8 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from shelftalk.evaluation.report.document import Block, Figure, Number, Plot, Row, Series, Table
-from shelftalk.evaluation.report.measures import Measure, estimate_note, estimate_rows
-from shelftalk.evaluation.report.simulation.study import Study
+from shelftalk.evaluation.report.measures import (
+    Measure,
+    estimate_note,
+    estimate_rows,
+    estimate_table,
+)
+from shelftalk.evaluation.report.simulation.setup import Simulation
 from shelftalk.evaluation.runs import MethodRun
 from shelftalk.evaluation.simulation.scoring import RECALLS
 from shelftalk.evaluation.statistics import has_metric
@@ -38,20 +43,22 @@ _FAULTS_DEFINED = (
 )
 
 
-def measure_tables(study: Study) -> Iterator[Table]:
-    methods = study.cohort.methods
-    own_notes = [f"{method.name}: {note}" for method in methods for note in method.notes]
-    yield _estimates(study, "Success and cost", _OUTCOMES, [_OUTCOMES_DEFINED, *own_notes])
-    faults = [one for one in _FAULTS if any(has_metric(method, one.metric) for method in methods)]
-    if not study.setup.by_rules:
+def measure_tables(simulation: Simulation) -> Iterator[Table]:
+    cohort, conditions = simulation.cohort, simulation.conditions
+    notes = [_OUTCOMES_DEFINED, *cohort.method_notes]
+    yield estimate_table(cohort, "Success and cost", conditions, _OUTCOMES, CLUSTERS, notes)
+    faults = [one for one in _FAULTS if any(has_metric(m, one.metric) for m in cohort.methods)]
+    if not simulation.setup.by_rules:
         # These repeat FGE2 and PE2, which only a judge can give for such users.
         faults = [one for one in faults if not one.metric.startswith("judged_")]
-    notes = [_FAULTS_DEFINED, _source_of_faults(study)]
-    yield _estimates(study, "Faults and effort", (*faults, *_EFFORT), notes)
+    notes = [_FAULTS_DEFINED, _source_of_faults(simulation)]
+    yield estimate_table(
+        cohort, "Faults and effort", conditions, (*faults, *_EFFORT), CLUSTERS, notes
+    )
 
 
-def by_persona(study: Study) -> Iterator[Table]:
-    cohort = study.cohort
+def by_persona(simulation: Simulation) -> Iterator[Table]:
+    cohort = simulation.cohort
     users: dict[str, set[str]] = {}
     for result in (result for method in cohort.methods for result in method.results):
         if "persona" in result.tags:
@@ -69,41 +76,34 @@ def by_persona(study: Study) -> Iterator[Table]:
         for persona, part in parts.items():
             cells = (row.cells[0] for row in estimate_rows(part, [measure]))
             rows.append(Row(persona, (Number(len(users[persona]), ","), *cells)))
-        yield Table(f"{measure.heading} by persona", study.conditions, columns, tuple(rows), notes)
+        yield Table(
+            f"{measure.heading} by persona", simulation.conditions, columns, tuple(rows), notes
+        )
 
 
-def by_turn(study: Study) -> Iterator[Block]:
-    turns = range(1, study.setup.turns + 1)
+def by_turn(simulation: Simulation) -> Iterator[Block]:
+    turns = range(1, simulation.setup.turns + 1)
     labels = tuple(map(str, turns))
     shares = {
         method.name: [_succeeded_by(turn, method) for turn in turns]
-        for method in study.cohort.methods
+        for method in simulation.cohort.methods
         if method.results
     }
     series = tuple(Series(name, tuple(enumerate(values))) for name, values in shares.items())
     caption = "The share of all users who had accepted a target by each turn."
     plot = Plot("Cumulative SR", "Turn", "Share of users", series, labels)
     if series:
-        yield Figure("Success by turn", caption, study.conditions, (plot,))
+        yield Figure("Success by turn", caption, simulation.conditions, (plot,))
     rows = (Row(name, tuple(Number(one, ".3f") for one in own)) for name, own in shares.items())
-    notes = (caption, *study.cohort.notes)
-    yield Table("Cumulative SR by turn", study.conditions, ("Method", *labels), tuple(rows), notes)
-
-
-def _estimates(study: Study, title: str, columns: Sequence[Measure], notes: list[str]) -> Table:
-    cohort = study.cohort
-    return Table(
-        title=title,
-        conditions=study.conditions,
-        columns=("Method", *(column.heading for column in columns)),
-        rows=tuple(estimate_rows(cohort, columns)),
-        notes=(estimate_note(cohort, CLUSTERS), *notes, *cohort.notes),
+    notes = (caption, *simulation.cohort.notes)
+    yield Table(
+        "Cumulative SR by turn", simulation.conditions, ("Method", *labels), tuple(rows), notes
     )
 
 
-def _source_of_faults(study: Study) -> str:
-    judge = study.cohort.first.settings.get("judge")
-    if study.setup.by_rules:
+def _source_of_faults(simulation: Simulation) -> str:
+    judge = simulation.cohort.first.settings.get("judge")
+    if simulation.setup.by_rules:
         judged = f" The judged ones are the verdicts of {judge}." if judge else ""
         return f"FGE2 and PE2 are computed from what the user meant.{judged}"
     if judge:

@@ -15,13 +15,9 @@ from shelftalk.evaluation.report.document import (
     Transcript,
     Transcripts,
 )
-from shelftalk.evaluation.report.simulation.endings import Ending, ending_of, has_leak
-from shelftalk.evaluation.report.simulation.labels import (
-    condition_text,
-    labelled,
-    named,
-    state_facts,
-)
+from shelftalk.evaluation.report.facts import labelled, named
+from shelftalk.evaluation.report.simulation.endings import Ending, ending_of
+from shelftalk.evaluation.report.simulation.labels import condition_text, state_facts
 from shelftalk.evaluation.simulation.episodes import Episode, Step, Utterance
 
 _MOST_WEIGHED = 6
@@ -67,7 +63,7 @@ def _transcript(episode: Episode, with_seed: bool) -> Transcript:
         f"{turns} {'turn' if turns == 1 else 'turns'}",
         task.persona,
         targets[0] if len(targets) == 1 else f"{len(task.targets):,} targets",
-        *(["leak"] if has_leak(episode) else []),
+        *(["leak"] if episode.leaked else []),
     ]
     facts = {
         "Task": [task.key, *([f"seed {episode.seed}"] if with_seed else [])],

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from shelftalk.evaluation.report.cohorts import Cohort
-from shelftalk.evaluation.report.document import Block, Note, Section
+from shelftalk.evaluation.report.document import Block, Note, Section, sections_of
 from shelftalk.evaluation.report.provenance import provenance
 from shelftalk.evaluation.report.study import agreement, attendance, results
 from shelftalk.evaluation.report.study.transcripts import transcripts
@@ -36,5 +36,4 @@ def sections(cohort: Cohort) -> list[Section]:
         "Transcripts": transcripts(export, cohort.first.path),
         "Provenance": provenance(cohort, conditions, timed=False),
     }
-    built = (Section(title, tuple(content)) for title, content in blocks.items())
-    return [section for section in built if section.blocks]
+    return sections_of(blocks)

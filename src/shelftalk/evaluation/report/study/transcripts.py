@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from shelftalk.evaluation.report.document import Round, Speech, Transcript, Transcripts
-from shelftalk.evaluation.report.simulation.labels import labelled, named
+from shelftalk.evaluation.report.facts import labelled, named
 from shelftalk.evaluation.study.definition import FOUND, Answer, Definition
 from shelftalk.evaluation.study.records import STUDY_FILE, Export, Participant, Trial
 

@@ -14,7 +14,7 @@ from shelftalk.evaluation.simulation.tasks.vague import VagueGoals
 
 KINDS = ("paper", "groups", "vague")
 _PAPER_GROUPS = {"redial": 15, "opendialkg/films": 18, "opendialkg/books": 16}
-_DEFAULT_COUNT = 150
+_DEFAULT_COUNTS = {"groups": 150, "vague": 300}
 
 
 def default_kind(dataset: str | None) -> str:
@@ -30,7 +30,7 @@ def draw_tasks(
     seed: int = 0,
     practice: bool = False,
 ) -> list[Task]:
-    """The first `count` tasks of an endless series: by default the paper's number, or 150.
+    """The first `count` tasks of an endless series. Each kind has a number by default.
 
     Practice tasks are for tuning and training. They have other targets than the reported tasks of
     their kind, whatever the seed. The paper's groups come round again with new luck.
@@ -43,7 +43,7 @@ def draw_tasks(
             "kind groups or vague."
         )
     if count is None:
-        count = _PAPER_GROUPS[str(dataset)] * len(PERSONAS) if kind == "paper" else _DEFAULT_COUNT
+        count = _DEFAULT_COUNTS.get(kind) or _PAPER_GROUPS[str(dataset)] * len(PERSONAS)
     if count < 1:
         raise ShelftalkError(f"The number of tasks is {count}. Give at least 1.")
 

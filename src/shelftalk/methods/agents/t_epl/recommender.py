@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import Field
 
 from shelftalk.dialogue import SimulatedUser, Training
-from shelftalk.errors import ShelftalkError, warn
+from shelftalk.errors import warn
 from shelftalk.llm import LLM
 from shelftalk.methods.agents.agent import Act, Agent, Found
 from shelftalk.methods.agents.desk import CLARIFY, Desk
@@ -20,10 +20,9 @@ from shelftalk.methods.agents.t_epl.memory import Memory, Remembered
 from shelftalk.methods.dreams.search.rewards import Rewards
 from shelftalk.methods.dreams.search.tree import TreeConfig
 from shelftalk.methods.dreams_ea.experience import state_text
-from shelftalk.methods.dreams_ea.practice import converse
+from shelftalk.methods.dreams_ea.practice import converse, practise
 from shelftalk.methods.dreams_paper.config import ColumnsConfig
 from shelftalk.methods.dreams_paper.state import REFLECT, Move, State
-from shelftalk.progress import progress
 from shelftalk.retrieval import Index
 
 _REWARDS = Rewards(explore=0, retrieve=0, attitude=0, cost=0, acceptance=1, discount=0.95)
@@ -50,19 +49,7 @@ class TEpl(Agent[TEplConfig]):
         self._memory = Memory((), self._encoder)
 
     def fit(self, training: Training) -> None:
-        if not training.users:
-            raise ShelftalkError(
-                "t-epl learns by talking to simulated users, and was given none. Pass some to "
-                "`fit` as Training(users=...), or use sapient-llm, which needs no training."
-            )
-        with progress("Practising on simulated users", len(training.users)) as advance:
-
-            def practise(user: SimulatedUser) -> list[Remembered]:
-                entries = self._remembered(user)
-                advance(1)
-                return entries
-
-            entries = [one for some in self._llm.map(practise, training.users) for one in some]
+        entries = practise("t-epl", training, self._llm, self._remembered)
         if not any(entry.outcome > 0 for entry in entries):
             warn("No simulated user accepted an item, so t-epl remembers only failures.")
         self._memory = Memory(entries, self._encoder)

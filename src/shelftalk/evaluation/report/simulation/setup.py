@@ -31,7 +31,7 @@ class Setup(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Study:
+class Simulation:
     cohort: Cohort
 
     @cached_property

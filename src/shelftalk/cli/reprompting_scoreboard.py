@@ -1,6 +1,5 @@
 """A reprompting run as terminal tables and as JSON."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,14 +20,14 @@ def require_row(name: str, rows: Sequence[str]) -> None:
         )
 
 
-def as_json_text(run: Run, against: str | None) -> str:
+def as_json(run: Run, against: str | None) -> list[dict[str, object]]:
     metrics = dict.fromkeys(name for one in run.methods for name in one.results[0].values)
     bare = [replace(one, summary=_figures(one)) for one in run.methods]
     rows = Scoreboard(bare, list(metrics), TESTED, floor=against or Scoreboard.floor).as_json({})
     for row, one in zip(rows, run.methods, strict=True):
         row["settings"] = {**run.settings, **one.results[0].tags}
         row[SHARES_JUDGE] = _flattered(one)
-    return json.dumps(rows, indent=2)
+    return rows
 
 
 def as_text(run: Run, against: str | None) -> str:

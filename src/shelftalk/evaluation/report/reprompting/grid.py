@@ -48,7 +48,7 @@ class Configuration:
 
 
 @dataclass(frozen=True)
-class Study:
+class Grid:
     cohort: Cohort
 
     @cached_property

@@ -27,6 +27,7 @@ class Setup:
     turns: int = TURNS
     list_size: int = LIST_SIZE
     practice: bool = False
+    user_seed: int = 0
 
     def __post_init__(self) -> None:
         if self.turns < 1 or (self.users is not None and self.users < 1):
@@ -45,7 +46,7 @@ class Models:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Lineup:
     name: str
     catalog: Catalog
     kind: str
@@ -80,5 +81,6 @@ class Plan:
             raise ShelftalkError("These methods have different catalogues. Name one for them all.")
         published = source and find_source(source) and dataset_catalog(source, settings)
         dataset = source if published else None
-        kind, tasks = choose_tasks(catalog, dataset, setup.tasks, setup.users, seed, setup.practice)
+        drawing = (setup.tasks, setup.users, setup.user_seed, setup.practice)
+        kind, tasks = choose_tasks(catalog, dataset, *drawing)
         return cls(dataset or catalog.name, catalog, kind, tasks, contestants)
