@@ -12,18 +12,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from shelftalk.app import Conversation, load
-    from shelftalk.dialogue import Item, Reply
+    from shelftalk.dialogue import Action, Item, Reply, Training, Turn
     from shelftalk.errors import ShelftalkError, ShelftalkWarning
 
 __version__ = "0.1.0"
-__all__ = ["Conversation", "Item", "Reply", "ShelftalkError", "ShelftalkWarning", "load"]
+__all__ = [
+    "Action",
+    "Conversation",
+    "Item",
+    "Reply",
+    "ShelftalkError",
+    "ShelftalkWarning",
+    "Training",
+    "Turn",
+    "load",
+]
 
 _MODULES = {
+    "Action": "dialogue",
     "Conversation": "app",
     "Item": "dialogue",
     "Reply": "dialogue",
     "ShelftalkError": "errors",
     "ShelftalkWarning": "errors",
+    "Training": "dialogue",
+    "Turn": "dialogue",
     "load": "app",
 }
 

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from scripted_server import completion, prompt_of
 
-from shelftalk.app.reprompting import Request, bench
+from shelftalk.app.reprompting import bench
 from shelftalk.evaluation.reprompting.lists import read_lists
 from shelftalk.evaluation.runs import open_run
-from shelftalk.llm.rehearsal import Rehearsal
 
 KINDS = ("tea", "coffee", "cocoa", "juice")
 NAMES = [
@@ -168,33 +167,9 @@ def test_a_dry_run_counts_the_calls_and_makes_none(rows, model, scripted_llm):
 
 
 @pytest.mark.parametrize(
-    ("plan", "count"),
-    [("content-levels", 4), ("prompt-styles", 15), ("models", 7), ("popularity-bias", 6)],
-)
-def test_a_plan_has_the_rows_of_the_papers_table(plan, count):
-    sample, found = Request("any", plan=plan).resolve(Rehearsal())
-    assert (sample.splits, sample.replicates) == (1, 3)
-    assert len({repr(row.tags) for row in found}) == count
-
-
-def test_a_plans_rows_land_in_one_run_and_one_report(rows, run, model, tmp_path):
-    found = rows("--plan", "models", *model, "--replicates", 1, "--out", tmp_path / "run")
-    assert [method.name for method in open_run(tmp_path / "run").methods] == list(found)
-    status, _, err = run("report", str(tmp_path / "run"), "--out", str(tmp_path / "report.md"))
-    assert status == 0, err
-    report = (tmp_path / "report.md").read_text()
-    assert all(name in report for name in ("random", "nmf-item", "nmf-user", "reprompt"))
-
-
-def test_the_error_of_nmf_is_a_plan_that_needs_no_model(rows):
-    (row,) = rows("--plan", "nmf-error").values()
-    assert 0 < row["metrics"]["holdout_RMSE"] < 4
-
-
-@pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("", "Give --method or --plan"),
+        ("", "--method"),
         ("--method random --users 99", "Give --users 24"),
         ("--method random --min-dislikes 12", "--min-dislikes 12 (met by 0)"),
         ("--method random --prompts 0", "'prompts'"),
@@ -208,31 +183,11 @@ def test_the_error_of_nmf_is_a_plan_that_needs_no_model(rows):
         ("--method random@rating_error=true", "predicts no ratings"),
         ("--method ./trained/model", "may have learnt from the ratings"),
         ("--method reprompt", "--llm"),
-        ("--plan table-9", "content-levels"),
     ],
 )
 def test_a_mistake_names_its_remedy(reprompt, arguments, message):
     status, out, err = reprompt(*arguments.split())
     assert (status, out) == (2, "")
-    assert message in err
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[[grid]\n", "not TOML"),
-        ('protocol = "replay"\n[[grid]]\nmethod = "random"', "another protocol"),
-        ('protocol = "reprompting"\n[[grid]]\nprompts = 1', "needs a method"),
-        (
-            'protocol = "reprompting"\nsettings.promts = 1\ngrid = [{method = "random"}]',
-            "'prompts'",
-        ),
-    ],
-)
-def test_a_faulty_plan_is_refused(reprompt, tmp_path, text, message):
-    (tmp_path / "plan.toml").write_text(text)
-    status, _, err = reprompt("--plan", tmp_path / "plan.toml")
-    assert status == 2
     assert message in err
 
 

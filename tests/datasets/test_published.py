@@ -49,6 +49,13 @@ def test_opendialkg_has_catalogues_of_one_kind(opendialkg):
     assert dataset_catalog("opendialkg/books").item(0).fields["authors"] == ["Jane Austen"]
 
 
+def test_opendialkgs_dialogues_about_one_kind_name_only_that_kind(opendialkg):
+    films = load_dataset("opendialkg/films")
+    recordings = [one for split in SPLITS for one in films.unmerged(split)]
+    assert "3" in [one.id for one in recordings] and "2" not in [one.id for one in recordings]
+    assert {item for one in recordings for _, items in said(one) for item in items} == {"0"}
+
+
 def test_inspired_loads_what_is_there_and_names_what_is_not(home, write):
     write(home / "inspired" / "dev.tsv", INSPIRED)
     inspired = load_dataset("inspired")

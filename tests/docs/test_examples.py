@@ -27,7 +27,7 @@ ADDRESS = "127.0.0.1:8000"
 GUIDES = {"catalogs.md", "serving.md", "llm.md", "evaluating.md", "adding-a-method.md"}
 PROMPT = "you> "
 # The only data that is here. A command on anything else needs a download, or the reader's own file.
-AT_HAND = ("shop.csv", "examples/", "runs/", "models/")
+AT_HAND = ("shop.csv", "examples/", "runs/", "models/", "plan.toml")
 NEEDS_MORE = re.compile(r"--(\w+-)?llm (?!.*--dry-run)|--fetch|api:|conversations study")
 
 

@@ -3,6 +3,8 @@
 import os
 import random
 import signal
+import time
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -37,6 +39,30 @@ class Shuffler:
         chance = random.Random(f"{self._seed} {self._config.salt} {dialogue[-1].text}")
         mentioned = [item.id for turn in dialogue for item in turn.items]
         return list(dict.fromkeys(mentioned + chance.sample(self._ids, len(self._ids))))
+
+
+class Diarist(Shuffler):
+    """Each start leaves a file in `diary`. The first `deaths` starts end with a SIGKILL."""
+
+    class Config(Shuffler.Config):
+        diary: str
+        deaths: int = 0
+        kills_parent: bool = False
+        waits_for: int = 0
+        """It goes on only once so many trials have started."""
+
+    def __init__(self, index, config, seed):
+        super().__init__(index, config, seed)
+        entries = Path(config.diary, f"{config.salt}-{seed}")
+        entries.mkdir(parents=True, exist_ok=True)
+        (entries / str(os.getpid())).write_text(os.environ["SHELFTALK_CACHE"])
+        if len(list(entries.iterdir())) <= config.deaths:
+            os.kill(os.getppid() if config.kills_parent else os.getpid(), signal.SIGKILL)
+            time.sleep(60)
+        while len(list(entries.parent.iterdir())) < config.waits_for:
+            time.sleep(0.05)
+        if config.fault == "raises":
+            raise KeyError("unwell")
 
 
 class Talker:

@@ -25,6 +25,8 @@ def configure(model: type[Config], options: Mapping[str, object], owner: str = "
         key = ".".join(map(str, first["loc"]))
         if first["type"] == "extra_forbidden":
             raise ShelftalkError(_unknown(owner, key, list(_keys(model)))) from None
+        if first["type"] == "missing":
+            raise ShelftalkError(f"The {owner}'s option {key!r} has no default. Set it.") from None
         subject = f"option {key!r}" if key else "options"
         raise ShelftalkError(f"Cannot use the {owner}'s {subject}. {first['msg']}.") from None
 

@@ -38,7 +38,7 @@ class Contestant:
         recipe, host = chat_recipe(self.method, seed, self.options)
         if _LIST_SIZE in recipe.method.Config.model_fields:
             sized = configure(recipe.method.Config, recipe.options | {_LIST_SIZE: self.list_size})
-            recipe = replace(recipe, config=sized)
+            recipe = replace(recipe, chosen=sized)
         host = host.model_copy(update={_LIST_SIZE: self.list_size})
         return recipe.with_llm(llm if takes_llm(recipe.method) else None), host
 

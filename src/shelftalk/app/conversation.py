@@ -7,21 +7,11 @@ from shelftalk.preferences import Event, Preferences
 
 
 class Conversation:
-    """Keeps one user's turns. Any number of conversations can share a recommender.
+    """Keeps one user's turns. Any number of conversations can share a recommender."""
 
-    `known` is what holds before the first message, such as likes from a file of ratings. It opens
-    `turns` as a pair without words, and cannot be undone.
-    """
-
-    def __init__(self, recommender: Recommender, *, known: Iterable[Event] = ()) -> None:
+    def __init__(self, recommender: Recommender) -> None:
         self._recommender = recommender
-        events = tuple(known)
-        self._start = Preferences().after(events)
-        opening = (
-            Turn("user", events=events),
-            Turn("system", action=Action.OTHER, state=self._start),
-        )
-        self._opening = opening if events else ()
+        self._start = Preferences()
         self._exchanges: list[tuple[Turn, Reply]] = []
 
     def say(self, text: str = "", *, events: Iterable[Event] = ()) -> Reply:
@@ -44,8 +34,7 @@ class Conversation:
     @property
     def turns(self) -> tuple[Turn, ...]:
         """The user's and the system's turns, alternating, oldest first."""
-        spoken = (turn for said, reply in self._exchanges for turn in (said, reply.as_turn()))
-        return (*self._opening, *spoken)
+        return tuple(turn for said, reply in self._exchanges for turn in (said, reply.as_turn()))
 
     @property
     def last_reply(self) -> Reply | None:
@@ -55,3 +44,24 @@ class Conversation:
     def state(self) -> Preferences:
         """What the user is understood to want so far."""
         return self.last_reply.state if self.last_reply else self._start
+
+
+class PrimedConversation(Conversation):
+    """It starts from what is already known, such as likes from a file of ratings.
+
+    That opens `turns` as a pair without words, and cannot be undone.
+    """
+
+    def __init__(self, recommender: Recommender, known: Iterable[Event]) -> None:
+        super().__init__(recommender)
+        events = tuple(known)
+        self._start = Preferences().after(events)
+        opening = (
+            Turn("user", events=events),
+            Turn("system", action=Action.OTHER, state=self._start),
+        )
+        self._opening = opening if events else ()
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return (*self._opening, *super().turns)

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,7 +42,8 @@ _REHEARSED_USERS = 2
 class Recipe:
     name: str
     method: Method
-    config: BaseModel
+    chosen: BaseModel | None
+    """None until options are given, since some may have no default."""
     seed: int
     saved: SavedModel | None = None
     llm: LLM | None = None
@@ -55,7 +57,7 @@ class Recipe:
             raise ShelftalkError(f"The seed cannot be {seed}. Use a whole number from 0 up.")
         if isinstance(source, str) and not _is_folder(source):
             method = find_method(source)
-            return cls(source, method, configure(method.Config, {}), seed)
+            return cls(source, method, None, seed)
         saved = SavedModel.open(Path(source))
         manifest, method = saved.manifest, find_method(saved.manifest.method)
         config = configure(method.Config, manifest.config)
@@ -63,14 +65,14 @@ class Recipe:
 
     def with_options(self, options: Mapping[str, object]) -> Self:
         if self.saved is None:
-            return replace(self, config=configure(self.method.Config, options))
+            return replace(self, chosen=configure(self.method.Config, options))
         changed = configure(self.method.Config, {**self.saved.manifest.config, **options})
         if _learnt_options(changed) != _learnt_options(self.config):
             raise ShelftalkError(
                 f"The options of the model in {self.saved.folder} were fixed when it was trained. "
                 "Give them to `shelftalk train` with --set."
             )
-        return replace(self, config=changed)
+        return replace(self, chosen=changed)
 
     def with_llm(self, llm: LLM | None) -> Self:
         if llm is None and needs_llm(self.method):
@@ -94,6 +96,10 @@ class Recipe:
                 f"{self.name} can chat but cannot rank, and `eval` scores rankings. "
                 "Give its class a method rank(dialogues, k, allowed=None)."
             )
+
+    @cached_property
+    def config(self) -> BaseModel:
+        return configure(self.method.Config, {}) if self.chosen is None else self.chosen
 
     @property
     def options(self) -> dict[str, Any]:

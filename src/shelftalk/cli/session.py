@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from shelftalk.app import Conversation, opening_examples
+from shelftalk.app import opening_examples
+from shelftalk.app.conversation import PrimedConversation
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Action, Recommender, Reply, Weighed
 from shelftalk.errors import ShelftalkError
@@ -30,7 +31,7 @@ class Session:
         self.catalog = catalog
         self.has_quit = False
         self._recommender, self._rated = recommender, rated
-        self._conversation = Conversation(recommender, known=rated)
+        self._conversation = PrimedConversation(recommender, rated)
         self.commands: dict[str, tuple[Callable[[], Reply], str]] = {
             "/state": (self._state, "what I have understood so far"),
             "/why": (self._why, "how I decided on the last reply"),
@@ -94,7 +95,7 @@ class Session:
         return self._aside("Undone. We are back at the start.")
 
     def _new(self) -> Reply:
-        self._conversation = Conversation(self._recommender, known=self._rated)
+        self._conversation = PrimedConversation(self._recommender, self._rated)
         kept = ", with your ratings kept" if self._rated else ""
         return self._aside(f"Starting again{kept}. What are you looking for?")
 

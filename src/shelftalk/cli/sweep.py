@@ -82,7 +82,9 @@ def sweep(
             _print_calls(estimates)
         return
     print(summary, file=sys.stderr)
-    runs, failures = wanted.run(ray, workers)
+    # Ray prints the news of a lost worker.
+    with redirect_stdout(sys.stderr):
+        runs, failures = wanted.run(ray, workers)
     for note in dict.fromkeys(note for run in runs for note in run.notes):
         complain("note", note)
     if as_json:

@@ -66,6 +66,11 @@ def join_cluster(address: str, workers: int | None) -> Iterator[Cluster]:
     try:
         _knock(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except ray.exceptions.AuthenticationError:
+        raise ShelftalkError(
+            f"The Ray cluster at {address} needs its token. Set RAY_AUTH_TOKEN to what "
+            "`ray get-auth-token` prints on its head."
+        ) from None
     except (OSError, ValueError, RuntimeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(".")
         raise ShelftalkError(
