@@ -1,8 +1,8 @@
 """Follows each page as a reader would, in a new folder with `examples/` and `shop.csv`.
 
-Shell and Python blocks are run in order. A `text` block right after one is what it must print, where
-`...` stands for anything and a line after `you> ` is typed. The sentence encoder is a download, so
-everything runs without it.
+Shell and Python blocks are run in order. A `text` block right after one is what it must print,
+where `...` stands for anything and a line after `you> ` is typed. The sentence encoder is a
+download, so everything runs without it.
 """
 
 import io

@@ -23,14 +23,23 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 30
 
-conversations = typer.Typer(
-    rich_markup_mode=None, help="Export, sum up, expire and delete what serve has stored."
-)
+conversations = typer.Typer(rich_markup_mode=None)
 
 LastOption = Annotated[
     str | None,
     typer.Option("--last", metavar="AGE", help="Only those begun in this time, such as 7d."),
 ]
+
+
+@conversations.callback()
+def _overview() -> None:
+    """Export, sum up, expire and delete what serve has stored.
+
+    \b
+    Examples:
+      shelftalk conversations summary shop.csv
+      shelftalk conversations export shop.csv --out dialogues.jsonl
+    """
 
 
 @conversations.command()
@@ -80,7 +89,13 @@ def summary(
     as_json: Annotated[bool, typer.Option("--json", help="Print all of it as JSON.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")] = False,
 ) -> None:
-    """Show what people asked for and did not find."""
+    """Show what people asked for and did not find.
+
+    \b
+    Examples:
+      shelftalk conversations summary shop.csv --last 7d
+      shelftalk conversations summary shop.csv --csv > missing.csv
+    """
     from shelftalk.server.store.summary import summarize
 
     if as_json and as_csv:
@@ -104,7 +119,12 @@ def expire(
     catalog: CatalogArgument = None,
     db: DbOption = None,
 ) -> None:
-    """Erase the conversations that have been idle for some time."""
+    """Erase the conversations that have been idle for some time.
+
+    \b
+    Examples:
+      shelftalk conversations expire shop.csv --older-than 30d
+    """
     age = parse_age(older_than, "--older-than")
     with _open(db, catalog) as store:
         print(f"Erased {_count(store.expire(age), 'conversation')}.")
@@ -116,7 +136,12 @@ def delete(
     catalog: CatalogArgument = None,
     db: DbOption = None,
 ) -> None:
-    """Erase one conversation."""
+    """Erase one conversation.
+
+    \b
+    Examples:
+      shelftalk conversations delete shop.csv --id ID
+    """
     with _open(db, catalog) as store:
         store.delete(id_.strip())
     print("Erased 1 conversation.")

@@ -66,6 +66,7 @@ def shelftalk(
       shelftalk chat shop.csv        chat with your own file
       shelftalk serve shop.csv       put it on a web page, with an API
       shelftalk inspect shop.csv     see how its columns are read
+      shelftalk eval --help          compare methods
     """
     if version:
         print(f"shelftalk {__version__}")

@@ -75,13 +75,14 @@ def study(
       shelftalk conversations study shop.csv --out runs/judged --judge-llm gpt-4o
       shelftalk report runs/people
     """
+    from shelftalk.app.language_models import settings_by_role
     from shelftalk.app.studies import write_export
     from shelftalk.llm import connect
     from shelftalk.server.store import open_store
     from shelftalk.server.study.export import collect
 
     roles = {"judge": (judge_model, judge_base_url)}
-    judge = llm_options.settings_by_role(None, None, roles, None).get("judge")
+    judge = settings_by_role(None, None, roles, {}).get("judge")
     with open_store(database_for(db, catalog), create=False) as store:
         export = collect(store, name)
     write_export(export, out, connect(judge) if judge else None)

@@ -32,7 +32,7 @@ def describe(name: str) -> Facts:
     facts = _listing(source) | {"credit": source.credit, "missing": _missing(source)}
     if source.name in CATALOGS:
         return facts | _catalog_contents(source)
-    return facts | _contents(load_dataset(source.name))
+    return facts | {"name": name} | _contents(load_dataset(name))
 
 
 def _listing(source: Source) -> Facts:

@@ -172,8 +172,8 @@ class Simulation(Settings):
     def run(self, method: str, options: Options, out: Path, clients: Clients) -> None:
         # With a model, conversations wait and do not compute, so more of them overlap.
         workers = None if clients else self.cpus
-        shared = self._shared(options) | {"models": Models(**clients), "workers": workers}
-        simulate(self.dataset, [method], self._setup, out=out, **shared)
+        arguments, models = (self.dataset, [method], self._setup), Models(**clients)
+        simulate(*arguments, out=out, models=models, workers=workers, **self._shared(options))
 
     def estimate(self, method: str, options: Options) -> Estimate:
         arguments = (self.dataset, [method], self._setup, self.models().keys())

@@ -64,7 +64,7 @@ def across_settings(cohort: Cohort, conditions: str) -> Iterator[Figure]:
             measured[one.name if name in measured else name] = [paper.reported_top_1[name], *ours]
     if not measured:
         return
-    theirs = {
+    theirs: dict[str, list[float | None]] = {
         name: [reported, paper.with_repeats[name][top], paper.without_repeats[name][top]]
         for name, reported in paper.reported_top_1.items()
     }

@@ -15,7 +15,7 @@ class BackboneConfig(Options):
     tuning: Literal["frozen", "lora", "all"] = "all"
     """With "lora", adapters on every linear layer learn, and nothing else."""
     lora_rank: int = Field(16, ge=1)
-    lora_alpha: float = Field(16, gt=0)
+    lora_alpha: int = Field(16, gt=0)
     lora_dropout: float = Field(0.0, ge=0, lt=1)
     dropout: bool = True
     """Whether its own dropout stays on, which costs a small model much of its time on a CPU."""

@@ -124,7 +124,7 @@ class BarcorNetwork(SpeakingNetwork):
     def _loss(self, cases: Sequence[Case]) -> Tensor:
         entities = self.classifier.entities()
         encoded = self._encoded([case.context for case in cases], entities)
-        loss = entities.new_zeros(())
+        loss: Tensor = entities.new_zeros(())
         if lines := [line for line, case in enumerate(cases) if case.targets]:
             states = self._summaries([cases[line].context for line in lines], encoded.only(lines))
             rivals = entities[: self._items] if self._config.against == "items" else entities

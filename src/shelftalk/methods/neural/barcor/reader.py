@@ -37,7 +37,8 @@ class Reader(nn.Module):
     ) -> None:
         super().__init__()
         # In a tuple, so that its weights stay the network's alone.
-        self._backbone, self._dropout = (backbone,), config.dropout
+        self._backbone: tuple[EncoderDecoder] = (backbone,)
+        self._dropout = config.dropout
         self._most_entities = min(config.most_entities, backbone.longest // 2)
         self._most_tokens = min(config.context, backbone.longest - self._most_entities)
         self._find = MentionFinder(Linker(graph).entities, self._most_entities)

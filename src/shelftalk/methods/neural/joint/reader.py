@@ -100,7 +100,7 @@ def _lately_named(given: Input, owners: Tensor, places: Tensor) -> Tensor:
     named_in, named_at = given.is_item.nonzero().T
     seen = (named_in == owners[:, None]) & (named_at <= places[:, None])
     ages = seen.sum(1, keepdim=True) - seen.cumsum(1)
-    weights = seen * torch.pow(_FADING, ages.to(given.named.dtype))
+    weights: Tensor = seen * torch.pow(_FADING, ages.to(given.named.dtype))
     return weights @ given.named / weights.sum(1, keepdim=True).clamp(min=1)
 
 
