@@ -42,7 +42,7 @@ class BarcorConfig(SpeakerConfig):
                 "warm_up": 0.05,
                 "fades": True,
                 "clip": 1.0,
-                "least_steps": 150,
+                "least_steps": 400,
                 "checks": 4,
             },
         },
