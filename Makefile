@@ -18,7 +18,7 @@ help:
 	@echo "make chat [CATALOG=file]   chat with a catalogue, by default the starter films"
 	@echo "make serve [CATALOG=file]  serve it as a web page and an API"
 	@echo "make test                  run the tests"
-	@echo "make test-slow             run the long tests: a clean install, kill loops, a real model"
+	@echo "make test-slow             run the long tests: clean installs, kill loops, a real model"
 	@echo "make lint                  check style, types and layers"
 	@echo "make bench [CATALOG=file]  measure turn time, start time and memory"
 	@echo "make setup                 install every extra, and run nothing"

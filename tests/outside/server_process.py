@@ -50,11 +50,11 @@ class Talking:
 class ServerProcess(Talking):
     """Flags in `arguments` override the defaults: no encoder, and SQLite in `folder`."""
 
-    def __init__(self, folder, catalog, *arguments, env=None):
+    def __init__(self, folder, catalog, *arguments, env=None, python=sys.executable):
         folder.mkdir(parents=True, exist_ok=True)
         self._log = folder / "server.log"
         self.db = f"sqlite:///{folder / 'conversations.db'}"
-        command = [sys.executable, "-m", "shelftalk", "serve", *([catalog] if catalog else [])]
+        command = [python, "-m", "shelftalk", "serve", *([catalog] if catalog else [])]
         command += ["--port", "0", "--encoder", "none", "--db", self.db, *arguments]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(

@@ -1,39 +1,19 @@
-"""Sweeps on a real cluster of two nodes, which listen on loopback and have a cache each."""
+"""Sweeps on a real cluster."""
 
 import json
 import os
-import secrets
 import socket
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
-
-NODES = Path(__file__).parents[1] / "outside" / "ray_nodes.py"
-PRIVATE = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_AUTH_MODE": "token",
-    "RAY_AUTH_TOKEN": secrets.token_hex(),
-    # Despite its name, this keeps Ray on loopback on any system.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-}
+from ray_nodes import PRIVATE, two_nodes
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    """Its address."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    # Ray's sockets need a shorter path than pytest gives.
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        subprocess.Popen(
-            [sys.executable, NODES, folder], env=os.environ | PRIVATE, **pipes
-        ) as nodes,
-    ):
-        address = next(line.split()[-1] for line in nodes.stdout if line.startswith("ready at"))
-        assert address.startswith("127.0.0.1:")
+    with two_nodes() as address:
         yield address
 
 
