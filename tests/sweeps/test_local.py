@@ -120,7 +120,8 @@ def test_a_dry_run_counts_the_calls_that_are_then_made(plan, run, scores, script
     estimate = json.loads(out)
     assert (status, estimate["trials"], estimate["to_run"]) == (0, 2, 2)
     assert not scripted_llm.requests and not Path("out").exists()
-    scores("sweep", grid, *model, "--out", "out")
+    rows = scores("sweep", grid, *model, "--out", "out")
+    assert any(note.endswith("5 matched no item.") for note in rows["zero-shot"]["notes"])
     assert sum(one["calls"] for one in estimate["calls"]) == len(scripted_llm.requests) > 0
     stored = (one.read_text() for one in Path("out").rglob("*.json"))
     assert not any(scripted_llm.url in text for text in stored)

@@ -110,6 +110,7 @@ class Benchmark:
                 lines = [prediction(one, rankings[one.key]) for one in scored(batch, self.rules)]
                 journal.append(self._results(batch, rankings, seed, both), seconds, {file: lines})
                 advance(len(batch))
+        journal.prepared(seed, training_seconds, source.remarks())
 
     def _batches_left(self, journal: Journal, seed: int, size: int) -> list[Sequence[Case]]:
         """Batches are always cut at the same places, since their makeup can sway a last digit."""

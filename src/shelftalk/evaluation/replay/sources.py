@@ -12,6 +12,7 @@ from shelftalk.evaluation.replay.instances import Case, Instance
 from shelftalk.evaluation.replay.predictions import ranking_fault
 from shelftalk.evaluation.replay.rules import DEPTH
 from shelftalk.evaluation.replay.scoring import Rankings
+from shelftalk.methods.counts import Counts
 
 
 class Source(Protocol):
@@ -21,6 +22,10 @@ class Source(Protocol):
 
     def rank(self, cases: Sequence[Case]) -> tuple[Rankings, float]:
         """The rankings, and the seconds that the method spent on them."""
+        ...
+
+    def remarks(self) -> list[str]:
+        """On the rankings that it has given."""
         ...
 
 
@@ -33,6 +38,9 @@ class Stored:
 
     def rank(self, cases: Sequence[Case]) -> tuple[Rankings, float]:
         return self.rankings, 0.0
+
+    def remarks(self) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +67,14 @@ class Asked:
             seconds += perf_counter() - start
             rankings |= self._checked(instances, answers)
         return rankings, seconds
+
+    def remarks(self) -> list[str]:
+        counts = getattr(self.ranker, "counts", None)
+        totals = counts.snapshot() if isinstance(counts, Counts) else {}
+        if not (titles := totals.get("titles")):
+            return []
+        unmatched = totals.get("unmatched", 0)
+        return [f"Of {titles:,} titles that its model named, {unmatched:,} matched no item."]
 
     def _checked(self, instances: Sequence[Instance], answers: list[list[str]]) -> Rankings:
         if not isinstance(answers, Sequence) or len(answers) != len(instances):
