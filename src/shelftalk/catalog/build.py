@@ -53,7 +53,9 @@ def build_arrays(listing: Listing, layout: Layout) -> Arrays:
         **nest("ids", Strings.of(ids).arrays()),
         **nest("id_rows", Lookup.of(ids).arrays()),
         **nest("titles", Strings.of(titles).arrays()),
-        "layout": replace(layout, warnings=tuple(warnings)).pack(),
+        "layout": replace(
+            layout, warnings=tuple(warnings), hides_sold_out=listing.hides_sold_out
+        ).pack(),
         "popularity": popularity,
         "works": find_works(titles, [*facets.values()], [*numbers.values()], prose, popularity),
         "title_keys": _hashes([work_key(title) for title in titles]),

@@ -35,6 +35,7 @@ class Catalog:
         self.fingerprint = fingerprint
         """Changes with the content, the settings and this package, so it can key a cache."""
         self.noun, self.plural, self.warnings = layout.noun, layout.plural, layout.warnings
+        self.hides_sold_out = layout.hides_sold_out
         self.synonyms = synonyms
         """From a user's phrase to a facet value."""
         self.ids = Strings(**part("ids", arrays))

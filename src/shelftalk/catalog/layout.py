@@ -36,6 +36,7 @@ class Layout:
     noun: str
     plural: str
     warnings: tuple[str, ...] = ()
+    hides_sold_out: bool = False
 
     def with_role(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
@@ -58,4 +59,4 @@ class Layout:
             )
             for column in fields["columns"]
         )
-        return cls(columns, fields["noun"], fields["plural"], tuple(fields["warnings"]))
+        return cls(**fields | {"columns": columns, "warnings": tuple(fields["warnings"])})

@@ -8,6 +8,7 @@ from itertools import chain
 from shelftalk.catalog.columns import Role
 from shelftalk.catalog.exports import read_export
 from shelftalk.catalog.settings import Settings
+from shelftalk.catalog.shops.availability import tracks_stock
 from shelftalk.catalog.shops.grouping import read_plain
 from shelftalk.catalog.shops.links import LINK, fill_links
 from shelftalk.catalog.shops.nested import unnested
@@ -30,6 +31,7 @@ class Listing:
     variants: Table
     """Only the columns that differ within some item, if any."""
     variant_counts: Sequence[int] = ()
+    hides_sold_out: bool = False
 
 
 def list_items(table: Table, settings: Settings) -> Listing:
@@ -47,7 +49,12 @@ def list_items(table: Table, settings: Settings) -> Listing:
     if settings.show_unavailable:
         sheet = replace(sheet, hidden={})
     items, origins, variants, counts = _gathered(sheet)
-    return Listing(items, _over(sheet.defaults, settings, items), origins, variants, counts)
+    knows_stock = Hidden.SOLD_OUT in sheet.hidden.values() or tracks_stock(sheet.table)
+    hides, chosen = (
+        knows_stock and not settings.show_unavailable,
+        _over(sheet.defaults, settings, items),
+    )
+    return Listing(items, chosen, origins, variants, counts, hides)
 
 
 def _check_group_by(settings: Settings, table: Table) -> None:

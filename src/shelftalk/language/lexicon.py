@@ -116,7 +116,7 @@ class Lexicon:
             yield from _uses(self._entries[column.name], attribute)
         recorded = {entry.get("label") for entry in self._entries.values()}
         for entry in table("attributes")["attribute"]:
-            if entry["label"] not in recorded:
+            if entry["label"] not in recorded and not entry.get("figurative"):
                 yield from _uses(entry, Attribute(entry["label"], None))
 
     def _synonyms(self) -> Iterator[tuple[str, tuple[AnyOf, ...]]]:
@@ -180,7 +180,7 @@ def _stems(text: str) -> str:
 
 def _uses(entry: dict[str, Any], attribute: Attribute) -> Iterator[tuple[str, Aspect]]:
     for use, phrases in entry.items():
-        if use not in ("label", "columns"):
+        if use not in ("label", "columns", "figurative"):
             yield from ((phrase, Aspect(attribute, use)) for phrase in phrases)
 
 

@@ -60,6 +60,8 @@ def revise(
     names = [name_key(option.name) for want in fresh for option in want.options]
     gone += [old for old in state.of(AvoidText) if any(name_key(old.text) in n for n in names)]
     events: list[Event] = [*map(Withdraw, gone), *new]
+    if manner is Manner.ADDING and all(isinstance(wish, Topic) for wish in new):
+        return events
     return [*_after_dead_end(index, context, new, events, spared), *events]
 
 

@@ -36,9 +36,21 @@ def private_columns(table: Table) -> list[str]:
     if not _is_shop(table):
         return []
     counts = [name for name in named("stock", table.columns) if _has_counts(table.columns[name])]
-    described = any(read_header(name).words[-1:] == ("description",) for name in table.columns)
     # In a list of used cars, the notes are all the description there is.
-    return counts + (named("remarks", table.columns) if counts or described else [])
+    return counts + (named("remarks", table.columns) if counts or _is_described(table) else [])
+
+
+def unused_prose(table: Table, ignored: Sequence[str]) -> list[str]:
+    """Ignored remarks that may be the only description of most items."""
+    remarks = (name for name in named("remarks", table.columns) if name in ignored)
+    filled = [name for name in remarks if 2 * sum(map(bool, table.columns[name])) > len(table)]
+    return [] if _is_described(table) else filled
+
+
+def tracks_stock(table: Table) -> bool:
+    columns = (name for kind in ("stock", "available") for name in named(kind, table.columns))
+    cells = {cell for name in columns for cell in table.columns[name] if cell}
+    return _is_shop(table) and any(is_yes_or_no(cell) or count_in(cell) >= 0 for cell in cells)
 
 
 def status_columns(table: Table) -> list[str]:
@@ -61,6 +73,10 @@ def _is_shop(table: Table) -> bool:
     return has_price(table.columns) or any(
         "stock" in name for name in named("stock", table.columns)
     )
+
+
+def _is_described(table: Table) -> bool:
+    return any(read_header(name).words[-1:] == ("description",) for name in table.columns)
 
 
 def _has_counts(cells: Sequence[str]) -> bool:

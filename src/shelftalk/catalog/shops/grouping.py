@@ -14,6 +14,7 @@ from shelftalk.catalog.shops.availability import (
     hidden_rows,
     private_columns,
     status_columns,
+    unused_prose,
 )
 from shelftalk.catalog.shops.sheet import Hidden, Sheet, first_rows, inherited, take
 from shelftalk.catalog.shops.terms import has_price, mentioning, named
@@ -27,6 +28,13 @@ def read_plain(table: Table, settings: Settings, owners: Sequence[int] | None) -
     """`owners` gives each row's product, where the file itself nests its variants."""
     private = private_columns(table) + ([] if settings.show_unavailable else status_columns(table))
     defaults = Settings(roles=dict.fromkeys(private, Role.IGNORED))
+    warnings = [
+        f"The column {name!r} may be private, so it is left out. If it describes the items to "
+        f'shoppers, give it the role "text" in the settings.'
+        for name in unused_prose(table, private)
+        if name not in settings.roles
+    ]
+    table = replace(table, warnings=[*table.warnings, *warnings])
     sheet = Sheet(table, hidden_rows(table), defaults=defaults)
     if owners and settings.group_by is None:
         return _nested(sheet, owners)

@@ -6,9 +6,10 @@ from shelftalk.dialogue import Action
 from shelftalk.language.meaning import Intent
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.draft import Draft
-from shelftalk.language.reading.mentions import Values
+from shelftalk.language.reading.mentions import Limit, Values
 from shelftalk.language.reading.naming import is_led
 from shelftalk.language.reading.phrases import Span
+from shelftalk.language.reading.shapes import demands
 from shelftalk.language.revision import Manner
 from shelftalk.preferences import Avoid, AvoidText, Want, Wish, Withdraw
 
@@ -35,6 +36,8 @@ def manner_of(draft: Draft) -> Manner:
     definite = [clause for clause in draft.wishing if clause.mentions]
     instead = not {"instead", "rather"}.isdisjoint(message.words)
     adds = any(c.has("adding") and not {"need", "looking"} & set(c.words) for c in definite)
+    # "It has to be sturdy" is one more need, and takes the place of none.
+    adds |= any(demands(c) and not c.of(Values, Limit) for c in definite)
     if adds and not instead:
         return Manner.ADDING
     if any(map(_corrects, draft.clauses)):

@@ -79,6 +79,8 @@ class _Reading:
             return Intent.WITHDRAW
         if shapes.demands(clause) or (clause.has("alternative") and clause.of(Values)):
             return Intent.WISH
+        if self.alone and shapes.holds_firm(clause):
+            return Intent.NO
         if shapes.asks_politely(clause):
             return Intent.WISH
         if shapes.picks_from_list(clause):
@@ -174,7 +176,9 @@ class _Reading:
             case Intent.INDIFFERENT:
                 return 0.1 * bool(context.asked)
             case Intent.WITHDRAW:
-                stuck = context.action is Action.NO_MATCH and self.attribute and not self.limits
+                # No limit can stand on what the catalogue does not record.
+                recorded = any(one.column for one in attributes_named(clause, "nouns", "asks"))
+                stuck = context.action is Action.NO_MATCH and recorded and not self.limits
                 return 0.1 * clause.has("lifting") + 0.4 * stuck - 0.2 * (not context.state.wishes)
             case Intent.BYE:
                 return -0.15 * self.subjects

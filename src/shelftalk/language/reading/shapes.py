@@ -1,5 +1,7 @@
 """Shapes of sentence that say something about a clause's purpose, whatever its words."""
 
+import re
+
 from shelftalk.language.reading.clauses import Clause
 from shelftalk.language.reading.mentions import Degree, Limit, Positions, Subject, Titles, Values
 from shelftalk.preferences import Want
@@ -11,6 +13,21 @@ _ASKING = {
 _PREAMBLE = {"no", "but", "well", "i", "think", "ok", "none", "neither", "of"}
 _DISMISSALS = {"forget", "drop", "scrap", "remove", "ignore"}
 _COPULAS = {"is", "are", "was", "were"}
+_EMPHATIC = {
+    "really",
+    "also",
+    "still",
+    "just",
+    "do",
+    "does",
+    "absolutely",
+    "definitely",
+    "but",
+    "and",
+}
+_DEMAND = re.compile(
+    r"((it|they) (must|should|(has|have|needs?) to)|(i|we) need (it|them) to)\b(?! not)"
+)
 
 
 def could_be_question(clause: Clause) -> bool:
@@ -64,11 +81,25 @@ def takes_back_wish(clause: Clause) -> bool:
 
 def demands(clause: Clause) -> bool:
     """Whether a clause opens as "it has to be" does, which asks nothing about an item."""
-    needs = (["has", "to"], ["needs", "to"], ["have", "to"], ["need", "to"])
-    subject, rest = clause.words[0], clause.words[1:3]
-    firm = rest in needs or rest[:1] in (["must"], ["should"])
-    stated = bool(clause.of(Values, Limit)) and not clause.negated
-    return subject in ("it", "they") and firm and stated and not clause.is_question
+    aspects = clause.message.aspects.within(clause.start, clause.end)
+    lacking = any(
+        s.meaning.use in ("nouns", "asks") and not s.meaning.attribute.column for s in aspects
+    )
+    stated = (lacking or bool(clause.of(Values, Limit, Subject))) and not clause.negated
+    opening = " ".join(word for word in clause.words[:7] if word not in _EMPHATIC)
+    return stated and not clause.is_question and bool(_DEMAND.match(opening))
+
+
+def holds_firm(clause: Clause) -> bool:
+    """Whether an offer to lift a limit is met with "I must insist" or "that is my maximum"."""
+    yields = clause.has("lifting", "negation") or {"if", "then", "suppose"} & set(clause.words)
+    cues = [
+        c for c in clause.message.cues.within(clause.start, clause.end) if c.meaning == "insisting"
+    ]
+    if yields or not (cues and clause.message.context.offer):
+        return False
+    named = clause.of(Values, Limit, Degree, Titles, Positions)
+    return all(any(cue.start <= span.start < cue.end for cue in cues) for span in named)
 
 
 def asks_whether(clause: Clause) -> bool:

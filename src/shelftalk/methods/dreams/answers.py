@@ -37,7 +37,7 @@ def answer(exchange: Exchange) -> Reply:
         lines.append(exchange.speaker.say("pick", name=item_name(exchange.catalog, best)))
         spoken_of = sorted(rows, key=lambda row: row != best)
     if meaning.unrecorded:
-        lines.append(exchange.speaker.say("unrecorded", labels=joined(meaning.unrecorded, "or")))
+        lines.append(exchange.on_unrecorded("unrecorded"))
     return exchange.reply(Action.ANSWER, *lines, rows=spoken_of)
 
 
@@ -53,7 +53,7 @@ def _place(exchange: Exchange, row: int) -> tuple[int, float]:
 
 
 def unrecorded(exchange: Exchange) -> Reply:
-    text = exchange.speaker.say("unrecorded", labels=joined(exchange.meaning.unrecorded, "or"))
+    text = exchange.on_unrecorded("unrecorded")
     return exchange.reply(Action.ANSWER, text, rows=exchange.meaning.rows)
 
 

@@ -11,11 +11,14 @@ from shelftalk.language.meaning import Meaning
 from shelftalk.language.reader import LONGEST_MESSAGE
 from shelftalk.language.wording.facts import Facts
 from shelftalk.language.wording.speaker import Speaker
+from shelftalk.language.wording.terms import joined
 from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.finder import Finder
 from shelftalk.methods.dreams.search import Policy
 from shelftalk.preferences import Mark, Preferences, Wish
 from shelftalk.retrieval import Index
+
+_STOCK = "stock"
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,16 @@ class Exchange:
     def remark(self, key: str, **fields: object) -> Reply:
         """A reply of one stock sentence."""
         return self.reply(Action.OTHER, self.speaker.say(key, **fields))
+
+    def on_unrecorded(self, key: str) -> str:
+        """What to say of the attributes that were spoken of and that no column holds."""
+        labels, sentences = list(self.meaning.unrecorded), []
+        if self.catalog.hides_sold_out and _STOCK in labels:
+            labels.remove(_STOCK)
+            sentences.append(self.speaker.say("sold_out_hidden"))
+        if labels:
+            sentences.append(self.speaker.say(key, labels=joined(labels, "or")))
+        return " ".join(sentences)
 
     def _item(self, row: int) -> Item:
         item = self.catalog.item(row, self.index.filter.offer(row, self.state.wishes))

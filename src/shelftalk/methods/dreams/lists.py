@@ -133,7 +133,7 @@ def _notes(exchange: Exchange) -> list[str]:
     if meaning.unknown:
         notes.append(speaker.say("unknown_ignored", name=shortened(meaning.unknown, 60)))
     if meaning.unrecorded:
-        notes.append(speaker.say("unrecorded_ignored", labels=joined(meaning.unrecorded, "or")))
+        notes.append(exchange.on_unrecorded("unrecorded_ignored"))
     dropped = [wish for wish in exchange.context.state.wishes if wish not in exchange.state.wishes]
     columns = {column for wish in exchange.added for column in columns_of(wish)}
     # A wish that gave way to another on its own column needs no mention.
