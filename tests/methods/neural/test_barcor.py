@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 import torch
+from branded import branded_index, naming
 from tiny_neural import quick, tiny
 
 from shelftalk import ShelftalkError
 from shelftalk.app.config import configure
-from shelftalk.catalog import Role, Settings, read_catalog
 from shelftalk.dialogue import Action, Recording, Training, Turn
 from shelftalk.methods.neural.backbones import BackboneConfig
 from shelftalk.methods.neural.backbones.encoder_decoder import (
@@ -21,8 +21,6 @@ from shelftalk.methods.neural.barcor.method import Barcor
 from shelftalk.methods.neural.config import merged
 from shelftalk.methods.neural.graphs import layers
 from shelftalk.methods.neural.scripts import script
-from shelftalk.preferences import ItemRef
-from shelftalk.retrieval import Index
 
 BRANDS = ["Acme", "Borealis", "Cobalt", "Dunmore"]
 USES = ["hiking", "sailing", "dancing", "cycling"]
@@ -43,17 +41,7 @@ each_architecture = pytest.mark.parametrize("architecture", ["bart", "t5"])
 
 @pytest.fixture(scope="module")
 def index():
-    rows = [
-        {"id": f"{group}-{n}", "title": f"Model {group}x{n}", "brand": BRANDS[group]}
-        for group in GROUPS
-        for n in range(EACH)
-    ]
-    roles = {"id": Role.ID, "title": Role.TITLE, "brand": Role.FACET}
-    return Index(read_catalog(rows, Settings(roles=roles)), None)
-
-
-def naming(group, number, speaker="user", text=""):
-    return Turn(speaker, text, items=(ItemRef(f"{group}-{number}"),))
+    return branded_index(BRANDS, EACH)
 
 
 def answered(opening):

@@ -5,9 +5,10 @@ import random
 import numpy as np
 import pytest
 import torch
+from branded import branded_index, naming
 
 from shelftalk.app.config import configure
-from shelftalk.catalog import Role, Settings, read_catalog
+from shelftalk.catalog import read_catalog
 from shelftalk.dialogue import Recording, Training, Turn
 from shelftalk.methods.neural.config import merged
 from shelftalk.methods.neural.graphs import layers
@@ -15,7 +16,6 @@ from shelftalk.methods.neural.kbrd.method import Kbrd
 from shelftalk.methods.neural.kgsf.method import Kgsf
 from shelftalk.methods.neural.kgsf.network import KgsfNetwork
 from shelftalk.methods.neural.scripts import script
-from shelftalk.preferences import ItemRef
 from shelftalk.retrieval import Index
 
 BRANDS = ["Acme", "Borealis", "Cobalt", "Dunmore", "Everest", "Fjord"]
@@ -35,13 +35,7 @@ whole_and_cut = pytest.mark.parametrize("cut", [False, True], ids=["whole", "cut
 
 @pytest.fixture(scope="module")
 def index():
-    rows = [
-        {"id": f"{group}-{n}", "title": f"Model {group}x{n}", "brand": BRANDS[group]}
-        for group in GROUPS
-        for n in range(EACH)
-    ]
-    roles = {"id": Role.ID, "title": Role.TITLE, "brand": Role.FACET}
-    return Index(read_catalog(rows, Settings(roles=roles)), None)
+    return branded_index(BRANDS, EACH)
 
 
 @pytest.fixture
@@ -58,10 +52,6 @@ def fit(index):
         return ranker
 
     return fit
-
-
-def naming(group, number, speaker="user"):
-    return Turn(speaker, items=(ItemRef(f"{group}-{number}"),))
 
 
 def by_item(group, chance):

@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 import torch
+from branded import branded_index, naming
 from tiny_neural import quick, tiny
 
 from shelftalk import ShelftalkError
 from shelftalk.app.config import configure
-from shelftalk.catalog import Role, Settings, read_catalog
 from shelftalk.dialogue import Recording, Training, Turn
 from shelftalk.methods.neural.backbones import Backbone
 from shelftalk.methods.neural.config import merged
@@ -19,8 +19,6 @@ from shelftalk.methods.neural.unicrs import prompts
 from shelftalk.methods.neural.unicrs.method import UniCrs
 from shelftalk.methods.neural.unicrs.network import PromptedNetwork
 from shelftalk.methods.neural.unicrs.windows import latest
-from shelftalk.preferences import ItemRef
-from shelftalk.retrieval import Index
 
 BRANDS = ["Acme", "Borealis", "Cobalt", "Dunmore"]
 USES = ["hiking", "sailing", "dancing", "cycling"]
@@ -38,17 +36,7 @@ whole_and_cut = pytest.mark.parametrize("cut", [False, True], ids=["whole", "cut
 
 @pytest.fixture(scope="module")
 def index():
-    rows = [
-        {"id": f"{group}-{n}", "title": f"Model {group}x{n}", "brand": BRANDS[group]}
-        for group in GROUPS
-        for n in range(EACH)
-    ]
-    roles = {"id": Role.ID, "title": Role.TITLE, "brand": Role.FACET}
-    return Index(read_catalog(rows, Settings(roles=roles)), None)
-
-
-def naming(group, number, speaker="user", text=""):
-    return Turn(speaker, text, items=(ItemRef(f"{group}-{number}"),))
+    return branded_index(BRANDS, EACH)
 
 
 def by_item(group, chance):
