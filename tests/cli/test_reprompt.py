@@ -99,8 +99,8 @@ def test_one_command_pairs_one_prompt_with_several(rows, reprompt):
     assert [row["settings"]["prompts"] for row in found.values()] == [1, 3]
     assert found["random@prompts=3"]["tests"]["precision"]["against"] == "random@prompts=1"
     assert "round_precision_2" in found["random@prompts=3"]["metrics"]
-    both = ("--method", "random", "--method", "random@KEY=VALUE")
-    assert "minus random@prompts=1" in reprompt(*both, "--against", "random@KEY=VALUE")[1]
+    both = ("--method", "random", "--method", "random@prompts=1")
+    assert "minus random@prompts=1" in reprompt(*both, "--against", "random@prompts=1")[1]
 
 
 def test_rows_that_rank_by_the_judges_embeddings_are_marked(rows, reprompt):
