@@ -74,7 +74,8 @@ QUICK["barcor"] = lambda: {
     "context": 2,
     "dropout": 0,
     "most_replies": 40,
-    "joint": {"epochs": 1, "batch": 48, "rate": 0.01, "least_steps": 50, "checks": 1},
+    # A faster rate stalls for some seeds.
+    "joint": {"epochs": 1, "batch": 48, "rate": 0.004, "least_steps": 150, "checks": 1},
     "decoding": {"drafts": 2, "longest": 6},
 }
 QUICK["reficr"] = lambda: {

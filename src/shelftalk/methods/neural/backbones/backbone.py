@@ -58,7 +58,7 @@ class Backbone(nn.Module):
         self._first_position = shape.pad_token_id + 1 if "roberta" in shape.model_type else 0
         positions = getattr(shape, "max_position_embeddings", None) or 1 << 16
         self.longest: int = positions - self._first_position
-        self.marker = {name: self.words + place for place, name in enumerate(markers)}
+        self.marker: dict[str, int] = {name: self.words + n for n, name in enumerate(markers)}
         """The token of each marker. They follow the `words` pretrained ones."""
         noise = torch.randn(max(1, len(markers)), self.width) * table.std()
         self.marker_vectors = nn.Parameter(table.mean(0) + noise)
