@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from shelftalk.app.config import configure
+from shelftalk.app.entrants import is_predictions
+from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.registry import find_method, method_names
 
@@ -43,6 +45,21 @@ def test_a_plug_in_is_found_by_its_entry_point(outside_method, tmp_path, monkeyp
 def test_a_bad_method_name_gets_advice(name, advice):
     with pytest.raises(ShelftalkError, match=advice):
         find_method(name)
+
+
+@pytest.mark.parametrize("name", ["mine.py", "mine.py:Mine", "src/mine.py", "src/mine.py:Mine"])
+def test_a_python_file_is_not_taken_for_predictions_or_a_model(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").touch()
+    assert not is_predictions(name)
+    with pytest.raises(ShelftalkError, match="module:Class"):
+        Recipe.of(name, 0)
+
+
+def test_a_learner_that_cannot_be_saved_is_refused(outside_method, monkeypatch):
+    monkeypatch.setattr(find_method(outside_method), "fit", lambda *_: None, raising=False)
+    with pytest.raises(ShelftalkError, match=r"save\(folder\) and load\(folder\)"):
+        find_method(outside_method)
 
 
 @pytest.mark.parametrize("options", [{"wording.opening": "Hi"}, {"wording": {"opening": "Hi"}}])

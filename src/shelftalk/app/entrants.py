@@ -11,7 +11,7 @@ from shelftalk.app.config import option_value
 from shelftalk.app.recipe import Recipe
 from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.journal import Entry, method_folder
-from shelftalk.methods.registry import method_names, needs_encoder, takes_llm
+from shelftalk.methods.registry import is_source_file, method_names, needs_encoder, takes_llm
 from shelftalk.retrieval import Encoder, load_encoder
 from shelftalk.storage import digest
 
@@ -28,7 +28,9 @@ class Entrant(NamedTuple):
 def is_path(source: str) -> bool:
     """A method's name wins over a file or folder of that name, which is reached as ./name."""
     looks_so = source.endswith((".jsonl", ".json")) or "/" in source or os.sep in source
-    return source not in method_names() and (looks_so or os.path.exists(source))  # noqa: PTH110
+    if source in method_names() or is_source_file(source):
+        return False
+    return looks_so or os.path.exists(source)  # noqa: PTH110
 
 
 def is_predictions(source: str) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from pydantic import BaseModel
 
-from shelftalk.dialogue import Ranker, Recommender
+from shelftalk.dialogue import Learner, Ranker, Recommender
 from shelftalk.errors import ShelftalkError
 
 if TYPE_CHECKING:
@@ -72,6 +72,11 @@ class Method(Protocol):
 
 def find_method(name: str) -> Method:
     """The class for a built-in name, an installed plug-in's name or `package.module:Class`."""
+    if is_source_file(name):
+        raise ShelftalkError(
+            f"{name} names a file. Name a method as module:Class, without .py, and put the "
+            "file's folder on PYTHONPATH."
+        )
     address = name if ":" in name else _BUILT_IN.get(name) or _plug_ins().get(name)
     if address is None:
         raise ShelftalkError(
@@ -90,7 +95,16 @@ def find_method(name: str) -> Method:
             f"{name!r} is not a method. It must be a class that is built as Class(index, config, "
             "seed), with a pydantic model as its Config attribute and a reply or rank method."
         )
+    # Taken for one that does not learn, it would be scored untrained.
+    if hasattr(found, "fit") and not issubclass(found, Learner):
+        raise ShelftalkError(
+            f"{name!r} has fit(), so it needs save(folder) and load(folder) too. Add them."
+        )
     return cast(Method, found)
+
+
+def is_source_file(name: str) -> bool:
+    return name.endswith(".py") or ".py:" in name
 
 
 def method_names() -> list[str]:
