@@ -72,7 +72,7 @@ def sweep(
     with redirect_stdout(sys.stderr):
         wanted = Sweep(plan, out, options.parse_assignments(assignments or ()) | flags)
         counts = {"trials": len(wanted.trials), "to_run": len(wanted.pending)}
-        summary = f"{counts['trials']:,} trials, {counts['to_run']:,} of them still to run."
+        summary = f"Trials to run: {counts['to_run']:,} of {counts['trials']:,}."
         estimates = wanted.estimate() if dry_run else {}
     if dry_run:
         if as_json:
