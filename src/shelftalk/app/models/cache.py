@@ -60,7 +60,9 @@ def _only_trainer(folder: Path) -> Iterator[None]:
             try:
                 held.enter_context(lock.acquire(blocking=False))
             except Timeout:
-                print("Waiting for another process that trains this model.", file=sys.stderr)
+                # Otherwise the other is only loading it.
+                if not folder.exists():
+                    print("Waiting for another process that trains this model.", file=sys.stderr)
                 held.enter_context(lock.acquire())
         yield
 
