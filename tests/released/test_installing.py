@@ -16,7 +16,11 @@ pytestmark = pytest.mark.slow
 CHECKOUT = Path(__file__).parents[2]
 PLAIN = ("--encoder", "none")
 EXTRA_MODULES = {"eval": "lightgbm", "neural": "torch", "postgres": "psycopg", "ray": "ray"}
-PLAN = 'protocol = "replay"\ngrid = [{method = "ease", dataset = "shop", encoder = "none"}]'
+PLAN = """
+protocol = "replay"
+settings = {dataset = "shop", encoder = "none"}
+grid = [{method = "ease"}]
+"""
 
 
 class Environment:
