@@ -194,6 +194,15 @@ def test_a_dry_run_counts_each_role_and_calls_nothing(simulate, scripted_llm):
     assert not scripted_llm.requests
 
 
+def test_a_dry_run_does_not_train_a_method_that_calls_no_model(run, monkeypatch):
+    monkeypatch.setattr("shelftalk.app.recipe.load_or_fit", lambda *_: pytest.fail("It trained."))
+    options = ("--users", "4", "--user-llm", "u", "--encoder", "none", "--dry-run", "--json")
+    with_dialogues = Path(__file__).parents[2] / "examples" / "shop"
+    _, out, _ = run("simulate", str(with_dialogues), "--method", "ease", *options)
+    calls = {row["method"]: row["calls"] for row in json.loads(out)}
+    assert calls["ease"] == 0 < calls["ease (user)"]
+
+
 def test_dreams_ea_practises_on_any_catalogue_and_then_takes_part(
     run, encoder, scripted_llm, tmp_path, monkeypatch
 ):

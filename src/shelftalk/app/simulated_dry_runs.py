@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from shelftalk.app.audience import cast_users
@@ -39,6 +40,9 @@ def estimate_simulation(
     for name, contestant in lineup.contestants.items():
         own, others = Rehearsal(), {role: Rehearsal() for role in roles if role != "method"}
         recipe, host = contestant.recipe(seeds[0], own if stand_in else None)
+        if recipe.learns and not (recipe.saved or recipe.llm):
+            # Training can take an hour, and only its user and judge call a model.
+            recipe, host = replace(contestant, method="dreams", options={}).recipe(seeds[0], None)
         chat = open_chat(recipe, host, catalog, settings, encoder, seeds[0])
         training = own.usage.snapshot()
         users = cast_users(chat.catalog, others.get("user"))
