@@ -107,7 +107,7 @@ def test_after_ctrl_c_the_finished_trials_stand_and_no_worker_is_left(plan, diar
     (worker,) = Path("diary/2-0").iterdir()
     assert subprocess.run(["kill", "-0", worker.name], capture_output=True).returncode != 0
     assert run("report", "out", "--out", "tables.md")[0] == 0
-    assert "2 trials, 1 of them" in run("sweep", grid, "--out", "out", "--dry-run")[1]
+    assert "Trials to run: 1 of 2" in run("sweep", grid, "--out", "out", "--dry-run")[1]
 
 
 def test_a_dry_run_counts_the_calls_that_are_then_made(plan, run, scores, scripted_llm):
