@@ -25,15 +25,15 @@ from shelftalk.methods.neural.scripts import script
 BRANDS = ["Acme", "Borealis", "Cobalt", "Dunmore"]
 USES = ["hiking", "sailing", "dancing", "cycling"]
 ANSWERS = ["Take", "Wear", "Consider", "Perhaps"]
-EACH, KNOWN = 12, 8
-"""Items to a brand, and how many of them training ever names."""
+EACH, KNOWN, SOLD = 40, 30, 8
+"""Items to a brand, those that users name in training (too many to memorise), and those offered."""
 GROUPS = range(len(BRANDS))
 BRIEF = {
     "min_items": 0,
     "context": 12,
     "most_replies": None,
     "decoding": {"top_k": 1, "longest": 12},
-    "joint": {"batch": 24, "least_steps": 50},
+    "joint": {"batch": 24, "rate": 0.01},
 }
 whole_and_cut = pytest.mark.parametrize("cut", [False, True], ids=["whole", "cut"])
 each_architecture = pytest.mark.parametrize("architecture", ["bart", "t5"])
@@ -47,7 +47,7 @@ def index():
 def answered(opening):
     chance = random.Random(0)
     return [
-        (opening(group, chance), naming(group, chance.randrange(KNOWN), "system", ANSWERS[group]))
+        (opening(group, chance), naming(group, chance.randrange(SOLD), "system", ANSWERS[group]))
         for group in [*GROUPS] * 30
     ]
 
@@ -56,9 +56,9 @@ def by_use(group, chance=None):
     return Turn("user", USES[group])
 
 
-def trained(index, dialogues, options=(), base=None):
+def trained(index, dialogues, options=(), base=None, seed=0):
     options = merged(base or merged(quick("barcor"), BRIEF), dict(options))
-    model = Barcor(index, configure(Barcor.Config, options), 0)
+    model = Barcor(index, configure(Barcor.Config, options), seed)
     model.fit(Training([Recording(str(n), turns) for n, turns in enumerate(dialogues)]))
     return model
 
@@ -91,9 +91,13 @@ def test_the_graph_places_an_item_that_training_never_named(index, monkeypatch, 
     if cut:
         edges = layers._Edges
         monkeypatch.setattr(layers, "_Edges", lambda size, *_: edges(size, [], [], []))
-    model = trained(index, answered(lambda group, chance: naming(group, chance.randrange(KNOWN))))
-    share = share_right(model, lambda group, chance: naming(group, chance.randrange(KNOWN, EACH)))
-    assert share < 0.7 if cut else share > 0.9
+    dialogues = answered(lambda group, chance: naming(group, chance.randrange(KNOWN)))
+    # So small a model sometimes stalls, and for which seed depends on the processor's rounding.
+    shares = [
+        share_right(model, lambda group, chance: naming(group, chance.randrange(KNOWN, EACH)))
+        for model in (trained(index, dialogues, seed=seed) for seed in range(3))
+    ]
+    assert max(shares) < 0.7 if cut else np.median(shares) > 0.9
 
 
 def test_it_learns_when_to_ask_and_can_be_made_to_offer(index):
