@@ -12,7 +12,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # pip compiles nothing of an editable install, and some machines never save bytecode on import.
 COMPILE := $(BIN)/python -m compileall -q src
 
-.PHONY: help chat serve test test-slow lint bench setup
+.PHONY: help chat serve test test-slow lint bench reader setup
 
 help:
 	@echo "make chat [CATALOG=file]   chat with a catalogue, by default the starter films"
@@ -21,6 +21,7 @@ help:
 	@echo "make test-slow             run the long tests: clean installs, kill loops, a real model"
 	@echo "make lint                  check style, types and layers"
 	@echo "make bench [CATALOG=file]  measure turn time, start time and memory"
+	@echo "make reader                train the reader's model again, in about an hour"
 	@echo "make setup                 install every extra, and run nothing"
 
 chat: $(BASE)
@@ -44,6 +45,11 @@ lint: $(ALL)
 
 bench: $(BASE)
 	@$(BIN)/python benchmarks/chat.py $(if $(CATALOG),"$(CATALOG)")
+
+# Without these settings, glibc hands memory back after each step and takes it again.
+reader: $(ALL)
+	MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 $(BIN)/python -m training.train
+	$(BIN)/python -m training.score
 
 setup: $(ALL)
 

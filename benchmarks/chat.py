@@ -23,7 +23,7 @@ from shelftalk.datasets import starter_catalog
 from shelftalk.retrieval.encoder import DEFAULT_SOURCES
 from shelftalk.retrieval.hub import MODEL_FILE, TOKENIZER_FILE, fetch
 
-TURN_LIMIT, START_LIMIT, MEGABYTE_LIMIT = 10, 3, 350
+READING_LIMIT, TURN_LIMIT, START_LIMIT, MEGABYTE_LIMIT = 2, 10, 3, 350
 
 HERE = Path(__file__).parent
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
@@ -83,6 +83,15 @@ def run_chat(catalog: Path, conversations: list[list[str]]) -> Run:
     return Run(start, turns, chat.finish())
 
 
+def run_reader(catalog: Path, conversations: list[list[str]]) -> list[float]:
+    reader, seconds = Child(HERE / "reading.py", catalog), []
+    for conversation in conversations:
+        reader.ask("/new")
+        seconds += [float(reader.ask(message)) for message in conversation]
+    reader.finish()
+    return seconds
+
+
 def run_floor(rows: int, conversations: list[list[str]]) -> Run:
     folder = fetch(DEFAULT_SOURCES)
     floor = Child(HERE / "floor.py", folder / MODEL_FILE, folder / TOKENIZER_FILE, rows)
@@ -92,13 +101,14 @@ def run_floor(rows: int, conversations: list[list[str]]) -> Run:
     return Run(start, turns, floor.finish())
 
 
-def report(chats: list[Run], floors: list[Run]) -> bool:
+def report(chats: list[Run], floors: list[Run], readings: list[float]) -> bool:
     """Print the table, and say whether every figure is within its limit."""
     turns = [1000 * seconds for run in chats for seconds in run.turns]
     turn_floor = median(1000 * seconds for run in floors for seconds in run.turns)
     start, start_floor = (median(1000 * run.start for run in runs) for runs in (chats, floors))
     memory, memory_floor = (max(run.megabytes for run in runs) for runs in (chats, floors))
     figures = [
+        ("Reading, median", "ms", 1000 * median(readings), turn_floor, READING_LIMIT * turn_floor),
         ("Turn, p95", "ms", quantiles(turns, n=20)[-1], turn_floor, TURN_LIMIT * turn_floor),
         ("Warm start", "ms", start, start_floor, START_LIMIT * start_floor),
         ("Peak memory", "MB", memory, memory_floor, MEGABYTE_LIMIT),
@@ -124,15 +134,16 @@ def main() -> int:
     # memory would count as its children's.
     run_chat(arguments.catalog, conversations)
     catalog = open_catalog(arguments.catalog)
-    chats, floors = [], []
+    chats, floors, readings = [], [], []
     for _ in range(arguments.rounds):
         floors.append(run_floor(len(catalog), conversations))
+        readings += run_reader(arguments.catalog, conversations)
         chats.append(run_chat(arguments.catalog, conversations))
     print(
         f"{arguments.catalog.name}, {len(catalog):,} items; {arguments.rounds} rounds; "
         f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores"
     )
-    return 0 if report(chats, floors) else 1
+    return 0 if report(chats, floors, readings) else 1
 
 
 if __name__ == "__main__":

@@ -113,9 +113,6 @@ def fresh_catalog(folder: Path, rows: int) -> Path:
     path = folder / str(rows) / "films.csv"
     cache = path.parent / "cache"
     cache.mkdir(parents=True)
-    # The intent classifier is fitted once for all catalogues.
-    (folder / "intents").mkdir(exist_ok=True)
-    (cache / "intents").symlink_to(folder.absolute() / "intents")
     os.environ["SHELFTALK_CACHE"] = str(cache)
     run_step("write", path)
     return path

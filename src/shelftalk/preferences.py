@@ -93,7 +93,15 @@ class Order:
     kind: Literal["order"] = "order"
 
 
-Wish = Want | Avoid | Range | Topic | AvoidText | Order
+@dataclass(frozen=True, slots=True)
+class Prefer:
+    """Items that meet this come first, and none is excluded."""
+
+    wish: Want | Range
+    kind: Literal["prefer"] = "prefer"
+
+
+Wish = Want | Avoid | Range | Topic | AvoidText | Order | Prefer
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,7 +190,7 @@ class Preferences:
             case Unlike(item):
                 liked = _remove(self.liked, item)
                 return replace(self, liked=liked, seen=_append(self.seen, item))
-            case Want() | Avoid() | Range() | Topic() | AvoidText() | Order():
+            case Want() | Avoid() | Range() | Topic() | AvoidText() | Order() | Prefer():
                 return self._wishing(event)
             case _:
                 assert_never(event)
@@ -216,10 +224,24 @@ class Preferences:
         return replace(self, wishes=kept, corrected=tuple(dict.fromkeys((*self.corrected, *gone))))
 
 
+def plain(wish: Wish) -> Wish:
+    """The limit that a preference stands for; any other wish as it is."""
+    return wish.wish if isinstance(wish, Prefer) else wish
+
+
+def values_of(wish: Wish) -> tuple[Value, ...]:
+    match plain(wish):
+        case Want(options):
+            return options
+        case Avoid(value):
+            return (value,)
+    return ()
+
+
 def columns_of(wish: Wish) -> frozenset[str]:
-    match wish:
-        case Want():
-            return wish.columns
+    match plain(wish):
+        case Want() as want:
+            return want.columns
         case Avoid(Value(column)) | Range(column) | Order(column):
             return frozenset([column])
     return frozenset()
@@ -227,6 +249,8 @@ def columns_of(wish: Wish) -> frozenset[str]:
 
 def _overrides(new: Wish, old: Wish) -> bool:
     match new, old:
+        case _, Prefer(wish):
+            return plain(new) == wish or _overrides(plain(new), wish)
         case (Want(options), Avoid(value)) | (Avoid(value), Want(options)):
             return value in options
         case (Topic(one) | AvoidText(one), Topic(other) | AvoidText(other)):

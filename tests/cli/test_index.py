@@ -63,8 +63,7 @@ def shop(tmp_path, indexed):
     """A shop whose cache holds only what does not depend on the catalogue."""
     shop = Shop(tmp_path)
     shop.write()
-    for kind in ("english", "intents"):
-        shutil.copytree(indexed.cache / kind, shop.cache / kind)
+    shutil.copytree(indexed.cache / "english", shop.cache / "english")
     return shop
 
 
@@ -124,7 +123,7 @@ def test_a_damaged_cache_chats_and_heals(tmp_path, indexed, damage, lost):
     shop.write()
     shutil.copytree(indexed.cache, shop.cache)
     for file in (*shop.cache.glob("*/*/0.npy"), *shop.cache.rglob("vectors")):
-        if file.parts[-3] not in ("english", "intents"):
+        if file.parts[-3] != "english":
             DAMAGE[damage](file)
     assert f"{ROWS - lost} of 1,000" in shop.chat()
     assert embedded(shop.start("index")) == lost

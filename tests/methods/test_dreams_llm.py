@@ -225,7 +225,7 @@ def junk(draw):
             ["horror", "comedy", "drama", "Jim Carrey", "2010", "1", "all", "Jaws", ""]
         ),
     )
-    intents = [intent for intent in Intent if intent not in (Intent.AVOID, Intent.FOREIGN)]
+    intents = [intent for intent in Intent if intent not in (Intent.FOREIGN, Intent.UNDO)]
     language = draw(st.sampled_from(["English", "French", "the user"]))
     notes = draw(st.lists(note, max_size=5))
     return message, form(draw(st.sampled_from(intents)), *notes, language=language)

@@ -17,6 +17,8 @@ from shelftalk.dialogue import Cell, Item
 from shelftalk.preferences import ItemRef
 from shelftalk.storage import Arrays, digest, part
 
+_TOTAL_TIME = "total time"
+
 
 class Catalog:
     """Made by `read_catalog`. It never changes, so threads can share it."""
@@ -44,7 +46,7 @@ class Catalog:
         """Columns such as `original_title`, which items can be found by."""
         self.roles: Mapping[str, Role] = {c.name: c.role for c in layout.columns if not c.derived}
         self.facets: Mapping[str, Facet] = facets
-        self.numbers: Mapping[str, Number] = numbers
+        self.numbers: Mapping[str, Number] = {**numbers, **_total_time(numbers)}
         self.texts: Mapping[str, Text] = texts
         self.variants: Variants | None = open_variants(part("variants", arrays))
         """None unless some item is sold in several forms."""
@@ -70,6 +72,8 @@ class Catalog:
 
     def number(self, measure: Measure) -> Number | None:
         """The main column of that measure."""
+        if measure is Measure.MINUTES and _TOTAL_TIME in self.numbers:
+            return self.numbers[_TOTAL_TIME]
         for column in self._layout.with_role(Role.NUMBER, Role.POPULARITY):
             if column.main and column.measure is measure:
                 return self.numbers[column.name]
@@ -131,6 +135,16 @@ class Catalog:
         if len(namesakes) == 1:
             return int(namesakes[0])
         return same_id if has_ids else None
+
+
+def _total_time(numbers: Mapping[str, Number]) -> dict[str, Number]:
+    """Where a file gives only the times to prepare and to cook, people still ask for their sum."""
+    times = {name: n.values for name, n in numbers.items() if n.measure is Measure.MINUTES}
+    parts = tuple(name for name in times if "prep" in name or "cook" in name)
+    if len(parts) < 2 or len(parts) < len(times):
+        return {}
+    total = np.sum([np.where(times[name] >= 0, times[name], np.nan) for name in parts], axis=0)
+    return {_TOTAL_TIME: Number(_TOTAL_TIME, _TOTAL_TIME, Measure.MINUTES, "min", total, parts)}
 
 
 def _cell(offer: Offer, name: str) -> Cell | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from shelftalk.catalog.words import fold
 
 Rows = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+
+_TOP_GRADE, _SAMPLED_ROWS = 7, 2000
 
 
 class Role(StrEnum):
@@ -80,6 +83,17 @@ class Number:
     unit: str
     """A currency sign for prices, else a word such as "kg"; empty if unknown."""
     values: NDArray[np.float64]
+    parts: tuple[str, ...] = ()
+    """The columns that this is the sum of, if it is not in the file."""
+
+    @cached_property
+    def grades(self) -> frozenset[float]:
+        """The few small whole numbers that a class such as stars has; empty for other columns."""
+        sample = self.values[:_SAMPLED_ROWS]
+        held = frozenset(sample[~np.isnan(sample)].tolist())
+        return (
+            held if len(held) <= _TOP_GRADE and held <= set(range(_TOP_GRADE + 1)) else frozenset()
+        )
 
 
 @dataclass(frozen=True, eq=False)

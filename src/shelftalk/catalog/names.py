@@ -65,6 +65,17 @@ class NameIndex:
         """Most popular first."""
         return [TitleName(*entry) for entry in _entries(self._titles, key)]
 
+    def has_title(self, key: str) -> bool:
+        return self._titles.first(key) is not None
+
+    def best_value(self, key: str) -> ValueName | None:
+        """The heaviest value that the key names whole, or else in part."""
+        entries = self._values.all(key)
+        if not len(entries):
+            return None
+        entry = int(entries[(entries % 2).argmax()])
+        return self._value(entry // 2, entry % 2 == 1)
+
     def spelled_as(self, row: int, phrase: str) -> bool:
         """Whether the phrase is this title word for word. "Alien" and "Aliens" share a key."""
         return words(phrase) in map(words, title_forms(self._catalog.titles[row]).whole)

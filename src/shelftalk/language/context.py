@@ -21,6 +21,8 @@ class Context:
     suggestions: tuple[Suggestion, ...] = ()
     latest: tuple[Wish, ...] = ()
     """The wishes added by the last turn that added any."""
+    before: Preferences = field(default_factory=Preferences)
+    """The state that going back leads to."""
     questions_in_a_row: int = 0
     asked_before: frozenset[str] = frozenset()
     turn: int = 0
@@ -31,7 +33,7 @@ class Context:
         replies = [turn for turn in reversed(dialogue) if turn.speaker == "system"]
         if not replies:
             return cls()
-        last = replies[0]
+        last, states = replies[0], [turn.state or Preferences() for turn in replies]
         lists = (turn for turn in replies if turn.action is Action.RECOMMEND)
         focus = _rows(next((turn for turn in replies if turn.items), None), catalog)
         questions = takewhile(lambda turn: turn.action is Action.ASK, replies)
@@ -46,7 +48,8 @@ class Context:
             action=last.action,
             asked=None if lapsed else last.asks,
             suggestions=() if lapsed else last.suggestions,
-            latest=_latest_wishes([turn.state or Preferences() for turn in replies]),
+            latest=_latest_wishes(states),
+            before=_before(states),
             questions_in_a_row=len(list(questions)),
             asked_before=frozenset(turn.asks for turn in replies if turn.asks),
             turn=len(replies),
@@ -73,3 +76,13 @@ def _latest_wishes(newest_first: list[Preferences]) -> tuple[Wish, ...]:
         if added := tuple(wish for wish in state.wishes if wish not in before.wishes):
             return tuple(wish for wish in added if wish in newest_first[0].wishes)
     return ()
+
+
+def _before(newest_first: list[Preferences]) -> Preferences:
+    """The state before this one was first reached, so that going back twice goes further back."""
+    now, earlier = newest_first[0], Preferences()
+    for state in reversed(newest_first):
+        if state.liked == now.liked and set(state.wishes) == set(now.wishes):
+            break
+        earlier = state
+    return earlier

@@ -10,7 +10,7 @@ from typing import Any
 from shelftalk.catalog import Catalog, NameIndex
 from shelftalk.catalog.columns import Facet, Measure, Number, Text
 from shelftalk.catalog.words import name_key, singular, words
-from shelftalk.language.reading.phrases import Phrases
+from shelftalk.language.phrases import Phrases
 from shelftalk.preferences import Value
 
 DATA = files("shelftalk.language") / "data"
@@ -34,14 +34,9 @@ class Attribute:
 
     label: str
     column: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Aspect:
-    """How a phrase speaks of an attribute. `use` is a key in attributes.toml, such as "leads"."""
-
-    attribute: Attribute
-    use: str
+    numeric: bool
+    units: frozenset[str]
+    """Words that stand beside its figures."""
 
 
 @cache
@@ -55,18 +50,28 @@ class Lexicon:
         self._entries = {column.name: self._entry_for(column) for column in self._columns()}
         lines = (DATA / "chatter.txt").read_text("utf-8").splitlines()
         self.chatter = frozenset(w for line in lines if line[:1] != "#" for w in line.split())
-        self.shorthand: dict[str, str] = table("shorthand")
-        self.cues = Phrases(self._cues())
-        self.aspects = Phrases(self._aspects())
+        groups = table("attributes")["item_nouns"].values()
+        nouns = next((group for group in groups if catalog.noun in group), [catalog.noun])
+        self.item_nouns = frozenset(map(name_key, (*nouns, catalog.plural)))
+        self.attributes = self._attributes()
+        """The catalogue's columns, and then common ones that it lacks."""
+        self.nouns = Phrases(self._nouns())
         self._groups = _groups()
         self.synonyms = Phrases([*self._synonyms(), *self._grouped()])
         """Each meaning lists choices of values, all of which must be met: a "rom com" has two."""
-        tables = self.cues.vocabulary | self.aspects.vocabulary | self.synonyms.vocabulary
-        self.vocabulary = self.chatter | tables
+        self.vocabulary = self.chatter | self.nouns.vocabulary | self.synonyms.vocabulary
 
     def kind_of(self, column: str) -> str | None:
         """The label in attributes.toml that a column answers to."""
         return self._entries.get(column, {}).get("label")
+
+    def is_substance(self, column: str) -> bool:
+        return self.kind_of(column) in ("ingredients", "material")
+
+    def for_children(self) -> AnyOf:
+        """The values that mark an item as one for children."""
+        found = self.synonyms.find(["for", "kids"]).starting(0)
+        return found[0].meaning[0] if found else ()
 
     def members(self, phrase: str) -> tuple[str, ...]:
         """What a word such as "nuts" covers; nothing if it names no group."""
@@ -94,30 +99,28 @@ class Lexicon:
         ]
         return list(entries.values())[-max(fits)[2]] if fits else {}
 
-    def _cues(self) -> Iterator[tuple[str, str]]:
-        cues = table("cues")
-        for name, phrases in cues.items():
-            if isinstance(phrases, list):
-                yield from ((phrase, name) for phrase in phrases)
-        noun = self._catalog.noun
-        nouns = next((group for group in cues["noun_groups"].values() if noun in group), [noun])
-        for word in (*nouns, self._catalog.plural):
-            yield from ((word, "noun"), (word, "title_lead"), (word, "joiner"))
-            yield from ((f"{word} like", "title_lead"), (f"{word} like", "similar"))
-            yield from ((f"{word} is", "title_lead"), (f"{word} was", "title_lead"))
+    def _attributes(self) -> list[Attribute]:
+        def units(entry: dict[str, Any]) -> frozenset[str]:
+            return frozenset(map(singular, entry.get("units", ())))
 
-    def _aspects(self) -> Iterator[tuple[str, Aspect]]:
-        for column in self._columns():
-            attribute = Attribute(column.label, column.name)
-            for name in dict.fromkeys((column.label, column.name)):
-                yield name, Aspect(attribute, "nouns")
-            if isinstance(column, Number):
-                yield from _comparisons(attribute, column.unit)
-            yield from _uses(self._entries[column.name], attribute)
-        recorded = {entry.get("label") for entry in self._entries.values()}
-        for entry in table("attributes")["attribute"]:
-            if entry["label"] not in recorded and not entry.get("figurative"):
-                yield from _uses(entry, Attribute(entry["label"], None))
+        numbers, recorded = self._catalog.numbers, set(map(self.kind_of, self._entries))
+        # A count of "ratings" must not be taken for the rating.
+        popular = self._catalog.number(Measure.POPULARITY)
+        own = [
+            Attribute(label, c.name, c.name in numbers, units(self._entries[c.name]))
+            for c in self._columns()
+            for label in ["popularity" if c is popular else c.label]
+        ]
+        lacking = (e for e in table("attributes")["attribute"] if e["label"] not in recorded)
+        return own + [Attribute(e["label"], None, "units" in e, units(e)) for e in lacking]
+
+    def _nouns(self) -> Iterator[tuple[str, Attribute]]:
+        by_label = {entry["label"]: entry for entry in table("attributes")["attribute"]}
+        for attribute in self.attributes:
+            label, column = attribute.label, attribute.column
+            entry = by_label[label] if column is None else self._entries[column]
+            for noun in dict.fromkeys((label, column or label, *entry.get("nouns", ()))):
+                yield noun, attribute
 
     def _synonyms(self) -> Iterator[tuple[str, tuple[AnyOf, ...]]]:
         for phrase, name in self._catalog.synonyms.items():
@@ -127,9 +130,8 @@ class Lexicon:
         for entry in table("synonyms")["value"]:
             if options := self._values_named(entry["names"]):
                 present[entry["names"][0]] = options
-                # Very short names are codes, which users' words would match by accident.
-                names = [name for name in entry["names"] if len(name) > 3]
-                yield from ((said, (options,)) for said in (*names, *entry.get("phrases", ())))
+                for said in (*entry["names"], *entry.get("phrases", ())):
+                    yield said, (options,)
         for blend in table("synonyms")["blend"]:
             if all(name in present for name in blend["all"]):
                 parts = tuple(present[name] for name in blend["all"])
@@ -176,26 +178,3 @@ def _groups() -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:
 
 def _stems(text: str) -> str:
     return " ".join(map(singular, words(text)))
-
-
-def _uses(entry: dict[str, Any], attribute: Attribute) -> Iterator[tuple[str, Aspect]]:
-    for use, phrases in entry.items():
-        if use not in ("label", "columns", "figurative"):
-            yield from ((phrase, Aspect(attribute, use)) for phrase in phrases)
-
-
-def _comparisons(attribute: Attribute, unit: str) -> Iterator[tuple[str, Aspect]]:
-    """Ways to compare a number that no word list knows: "more torque", "lowest mileage"."""
-    degrees = {
-        "more": ("more", "higher", "bigger"),
-        "less": ("less", "lower", "fewer", "smaller"),
-        "high": ("high", "lots of"),
-        "low": ("low",),
-        "most": ("most", "highest", "biggest"),
-        "least": ("least", "lowest", "fewest", "smallest"),
-    }
-    for use, adjectives in degrees.items():
-        for adjective in adjectives:
-            yield f"{adjective} {attribute.label}", Aspect(attribute, use)
-    if unit:
-        yield unit, Aspect(attribute, "units")

@@ -9,10 +9,9 @@ from shelftalk.preferences import Event, Order, Wish
 
 
 class Intent(StrEnum):
-    """What a clause is for. Each file in data/intents/ defines one and gives examples."""
+    """What a turn is chiefly for."""
 
     WISH = "wish"
-    AVOID = "avoid"
     LIKE = "like"
     ASIDE = "aside"
     MORE = "more"
@@ -39,7 +38,7 @@ class Intent(StrEnum):
     HELP = "help"
     OFFTOPIC = "offtopic"
     FOREIGN = "foreign"
-    """Not English. This one is told by its words, so it has no examples."""
+    UNDO = "undo"
 
 
 @dataclass(frozen=True)

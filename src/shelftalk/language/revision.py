@@ -1,25 +1,27 @@
 """Deciding whether new wishes narrow the earlier ones or take their place.
 
-"Music ones" after "documentaries" narrows; "recommend a horror film" after "comedies" replaces.
+"Music ones" after "documentaries" narrows; "how about horror?" after "comedies" replaces.
 A dislike goes only when the user asks for the very thing.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from shelftalk.catalog import Catalog
+from shelftalk.catalog import Catalog, Measure
 from shelftalk.catalog.words import name_key
 from shelftalk.language.context import Context
 from shelftalk.preferences import (
     AvoidText,
     Event,
     Order,
+    Prefer,
     Preferences,
     Range,
     Topic,
     Want,
     Wish,
     Withdraw,
+    columns_of,
 )
 from shelftalk.retrieval import Index
 
@@ -27,54 +29,53 @@ from shelftalk.retrieval import Index
 class Manner(Enum):
     """How a message presents its wishes."""
 
-    ADDING = auto()
-    """As in "romance too": both where an item can be both, else either."""
     NARROWING = auto()
-    """As in "funny ones": both where an item can be both, else the new one."""
+    """As in "funny ones" or "romance too": both where an item can be both, else the new one."""
     REPLACING = auto()
     """As in "horror instead", or any request that stands by itself."""
     CORRECTING = auto()
     """As in "sorry, I meant Tom Cruise": only the last thing said goes."""
     UNMARKED = auto()
+    """It is unclear, so an earlier value stays as a preference."""
 
 
 def revise(
-    index: Index, context: Context, new: Sequence[Wish], manner: Manner, spared: Sequence[Want] = ()
+    index: Index, context: Context, new: Sequence[Wish], manner: Manner, kept: Sequence[Wish] = ()
 ) -> list[Event]:
-    """The events that bring new wishes into the state. They are added to the `spared` ones."""
+    """The events that bring new wishes into the state. None of the `kept` ones gives way."""
     state = context.state
-    new = _widened(index, state, new) if manner is Manner.ADDING else new
     fresh = [wish for wish in new if isinstance(wish, Want) and wish not in state.wishes]
+    loose = [old for old in state.of(Want) if old not in (*new, *kept)]
     gone: list[Wish] = [
-        old
-        for old in state.of(Want)
-        for how in [Manner.ADDING if old in spared else manner]
-        if old not in new and any(_replaces(index, context, want, old, how) for want in fresh)
+        old for old in loose if any(_replaces(index, context, w, old, manner) for w in fresh)
     ]
+    demoted = [
+        Prefer(old)
+        for old in loose
+        if manner is Manner.UNMARKED and old in gone and _can_have_both(index, old, fresh)
+    ]
+    replaced = _columns(gone) - _columns([one.wish for one in demoted])
+    if manner is not Manner.NARROWING:
+        gone += [old for old in state.of(Prefer) if columns_of(old) & _columns(fresh)]
     if manner in (Manner.REPLACING, Manner.CORRECTING) and any(isinstance(w, Topic) for w in new):
         gone += [topic for topic in state.of(Topic) if topic not in new]
-    if _columns(gone):
+    if replaced:
         gone += [limit for limit in state.of(Range) if limit.relative and limit not in new]
-    if manner is not Manner.ADDING and main_facet(index.catalog) in _columns(gone):
+    if main_facet(index.catalog) in replaced:
         gone += _left_behind(index, state, new, gone)
     names = [name_key(option.name) for want in fresh for option in want.options]
     gone += [old for old in state.of(AvoidText) if any(name_key(old.text) in n for n in names)]
-    events: list[Event] = [*map(Withdraw, gone), *new]
-    if manner is Manner.ADDING and all(isinstance(wish, Topic) for wish in new):
-        return events
-    return [*_after_dead_end(index, context, new, events, spared), *events]
+    events: list[Event] = [*(Withdraw(old) for old in gone if old not in kept), *demoted, *new]
+    insists = any(wish in context.latest for wish in new)
+    if not gone and (manner is Manner.REPLACING or (insists and manner is Manner.UNMARKED)):
+        events[:0] = _after_dead_end(index, context, new, events, kept)
+    return events
 
 
-def _widened(index: Index, state: Preferences, new: Sequence[Wish]) -> list[Wish]:
-    """ "Blue too", after "red": an item has one colour, so either will do."""
-    widened = []
-    for wish in new:
-        if isinstance(wish, Want):
-            rivals = [old for old in state.of(Want) if compete(index, wish, old)]
-            options = (*(option for old in rivals for option in old.options), *wish.options)
-            wish = Want(tuple(dict.fromkeys(options)))
-        widened.append(wish)
-    return widened
+def _can_have_both(index: Index, old: Want, fresh: Sequence[Want]) -> bool:
+    rivals = [want for want in fresh if not want.columns.isdisjoint(old.columns)]
+    widened = any(set(want.options) > set(old.options) for want in rivals)
+    return not widened and _has_match(index, Preferences((old, *rivals)))
 
 
 def compete(index: Index, one: Want, other: Want) -> bool:
@@ -87,19 +88,19 @@ def compete(index: Index, one: Want, other: Want) -> bool:
 def _replaces(index: Index, context: Context, new: Want, old: Want, manner: Manner) -> bool:
     if compete(index, new, old) or set(new.options) > set(old.options):
         return True
-    if manner in (Manner.ADDING, Manner.NARROWING):
+    if manner is Manner.NARROWING:
         return False
-    apart = not (index.meeting(new) & index.meeting(old)).any()
     if new.columns.isdisjoint(old.columns):
         # "What about Nolan?" puts a director in the place of an actor.
         facets = index.catalog.facets
         people = all(c in facets and facets[c].people for c in new.columns | old.columns)
-        return people and apart and manner is not Manner.UNMARKED
+        apart = people and not (index.meeting(new) & index.meeting(old)).any()
+        return apart and manner is not Manner.UNMARKED
     if manner is not Manner.CORRECTING and _is_diet(old):
         return False
     if manner is Manner.CORRECTING:
         return old in context.latest or old.columns.isdisjoint(_columns(context.latest))
-    return manner is Manner.REPLACING or not _has_match(index, context.state.after([new]))
+    return True
 
 
 def _is_diet(want: Want) -> bool:
@@ -120,17 +121,18 @@ def _left_behind(
     index: Index, state: Preferences, new: Sequence[Wish], gone: list[Wish]
 ) -> list[Wish]:
     """What belonged to the old subject: its topics, its order, and silk once it is tents."""
-    steering: list[Wish] = [*state.of(Topic), *state.of(Order)]
+    steering: list[Wish] = [*state.of(Topic), *state.of(Order), *state.of(Prefer)]
     left = [wish for wish in steering if wish not in new]
     subject = Preferences(tuple(wish for wish in new if isinstance(wish, Want)))
-    if not index.catalog.facets[main_facet(index.catalog)].multivalued:
+    is_shop = index.catalog.number(Measure.PRICE) is not None
+    if is_shop and not index.catalog.facets[main_facet(index.catalog)].multivalued:
         others = (old for old in state.of(Want) if old not in (*gone, *new) and not _is_diet(old))
         left += [old for old in others if not _has_match(index, subject.after([old]))]
     return left
 
 
 def _after_dead_end(
-    index: Index, context: Context, new: Sequence[Wish], events: list[Event], spared: Sequence[Want]
+    index: Index, context: Context, new: Sequence[Wish], events: list[Event], spared: Sequence[Wish]
 ) -> list[Event]:
     """Someone who was told that nothing fits, and asks for something else, has moved on."""
     state = context.state.after(events)

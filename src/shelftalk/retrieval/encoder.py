@@ -45,7 +45,7 @@ class OnnxEncoder:
         self.name = name
         try:
             self._tokenizer = _open_tokenizer(folder / TOKENIZER_FILE)
-            self._session = _open_session(_model_in(folder))
+            self._session = open_session(_model_in(folder))
             self._first_token_only = _pools_first_token(folder / POOLING_FILE)
         except Exception as error:
             # Both libraries raise bare exceptions.
@@ -152,7 +152,7 @@ def _open_tokenizer(path: Path) -> Any:
     return tokenizer
 
 
-def _open_session(path: Path) -> Any:
+def open_session(path: Path) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -16,6 +16,7 @@ from shelftalk.preferences import (
     Avoid,
     AvoidText,
     Order,
+    Prefer,
     Range,
     Topic,
     Value,
@@ -53,7 +54,7 @@ class Filter:
 
     def tells_variants_apart(self, wish: Wish) -> bool:
         variants = self._catalog.variants
-        if variants is None or isinstance(wish, Order):
+        if variants is None or isinstance(wish, Order | Prefer):
             return False
         return any(map(variants.differ_in, columns_of(wish)))
 
@@ -98,7 +99,7 @@ class Filter:
             case Range(column):
                 number = self._catalog.numbers.get(column)
                 return self._mask(False) if number is None else within(number.values, wish)
-            case Topic() | Order():
+            case Topic() | Order() | Prefer():
                 return self._mask(True)
             case _:
                 assert_never(wish)

@@ -82,7 +82,14 @@ class Order(Strict):
     descending: bool
 
 
-Wish = Want | Avoid | Range | Topic | AvoidText | Order
+class Prefer(Strict):
+    """Items that meet this come first, and none is excluded."""
+
+    kind: Literal["prefer"]
+    wish: Want | Range = Field(discriminator="kind")
+
+
+Wish = Want | Avoid | Range | Topic | AvoidText | Order | Prefer
 
 
 class Withdraw(Strict):

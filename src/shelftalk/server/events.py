@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from pydantic import TypeAdapter
 
@@ -14,6 +15,7 @@ from shelftalk.preferences import (
     Mark,
     NoPreference,
     Order,
+    Prefer,
     Preferences,
     Range,
     Topic,
@@ -129,6 +131,8 @@ def _wish(wish: Wish, catalog: Catalog) -> Wish:
             raise invalid("A range's low is above its high. Swap them.")
         case Range() | Order():
             return wish
+        case Prefer(preferred):
+            return Prefer(cast(Want | Range, _wish(preferred, catalog)))
     if not wish.text.strip():
         raise invalid(f"The text of a {wish.kind} event is blank. Give a word or a phrase.")
     return wish

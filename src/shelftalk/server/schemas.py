@@ -49,7 +49,7 @@ class Chip(BaseModel):
     """Something understood. Send its events to take it back."""
 
     label: str
-    kind: Literal["want", "avoid", "range", "topic", "avoid_text", "order", "liked"]
+    kind: Literal["want", "avoid", "range", "topic", "avoid_text", "order", "prefer", "liked"]
     events: list[Event]
 
 

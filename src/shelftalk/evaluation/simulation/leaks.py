@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from shelftalk.catalog.titles import in_figures, title_forms, without_article
 from shelftalk.catalog.words import singular, words
-from shelftalk.language.reading.english import English
+from shelftalk.language.english import English
 
 _TOKEN = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?!s\b)(?=\w))*|['’]s\b|&")
 _OPENING_MARK, _CLOSING_MARK = re.compile(r"[\"“'‘«*_]$"), re.compile(r"[.,!?]?[\"”'’»*_]")

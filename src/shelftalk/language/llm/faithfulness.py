@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from shelftalk.catalog.titles import split_year
 from shelftalk.catalog.words import name_key, singular, words
 from shelftalk.dialogue import Item
-from shelftalk.language.reading.message import Knowledge
+from shelftalk.language.reading.knowledge import Knowledge
 
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ADDRESS = re.compile(r"\w+://\S+|\b[\w-]+\.[a-z]{2,}\b")

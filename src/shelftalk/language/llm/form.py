@@ -14,7 +14,7 @@ from shelftalk.retrieval.ranking import highest
 _MOST_NOTES = 8
 _MOST_VALUES, _EXAMPLES = 30, 3
 _LONGEST_VALUE = 40
-_INTENTS = tuple(intent.value for intent in Intent if intent not in (Intent.AVOID, Intent.FOREIGN))
+_INTENTS = tuple(intent.value for intent in Intent if intent not in (Intent.FOREIGN, Intent.UNDO))
 
 
 class Kind(StrEnum):

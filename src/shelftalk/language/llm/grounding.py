@@ -8,7 +8,7 @@ from shelftalk.catalog.words import name_key
 from shelftalk.language.context import Context
 from shelftalk.language.llm.form import Note
 from shelftalk.language.llm.utterance import is_latin, names
-from shelftalk.language.reading.message import Knowledge
+from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.title_lists import parse_title
 from shelftalk.language.title_matching import TitleMatcher
 from shelftalk.preferences import Value

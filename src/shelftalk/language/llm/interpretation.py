@@ -9,9 +9,8 @@ from shelftalk.language.llm import grounding
 from shelftalk.language.llm.form import Kind, Note
 from shelftalk.language.llm.utterance import names
 from shelftalk.language.meaning import Intent, Meaning, Question
-from shelftalk.language.reading.critiques import critique
-from shelftalk.language.reading.mentions import Degree
-from shelftalk.language.reading.message import Knowledge
+from shelftalk.language.reading.critiques import Degree, critique
+from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.revision import Manner, revise
 from shelftalk.language.title_matching import TitleMatcher
 from shelftalk.preferences import (

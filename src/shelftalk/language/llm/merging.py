@@ -24,7 +24,7 @@ from shelftalk.retrieval import Index
 
 _UNCLEAR = (Intent.ASIDE, Intent.OFFTOPIC, Intent.HELP)
 """What the local reader makes of a message in which it finds nothing to act on."""
-_REQUESTS = (Intent.WISH, Intent.AVOID, Intent.LIKE, Intent.REJECT, Intent.SEEN, Intent.MORE)
+_REQUESTS = (Intent.WISH, Intent.LIKE, Intent.REJECT, Intent.SEEN, Intent.MORE)
 _NEEDS_NO_NOTE = (Intent.MORE, Intent.SURPRISE, Intent.WHY, Intent.REPEAT, Intent.RECAP)
 """A wrong one of these costs a turn, and changes no wish."""
 

@@ -8,9 +8,10 @@ from rapidfuzz.distance import Indel
 
 from shelftalk.catalog.words import fold, name_key, words
 from shelftalk.language.context import Context
-from shelftalk.language.reader import LONGEST_MESSAGE, LocalReader, is_foreign, is_plain_english
-from shelftalk.language.reading.mentions import Stranger, Subject
-from shelftalk.language.reading.message import Message
+from shelftalk.language.english import English
+from shelftalk.language.reader import LONGEST_MESSAGE, LocalReader
+from shelftalk.language.reading.labels import Act, Kind
+from shelftalk.language.reading.tokens import Token
 
 _SAME_WORD = 0.75
 """The similarity at which a word is a typo or a cognate of another: "comedia", "horreur"."""
@@ -34,13 +35,16 @@ class Tongue(Enum):
 class Utterance:
     def __init__(self, text: str, context: Context, reader: LocalReader) -> None:
         self.text = text[:LONGEST_MESSAGE]
-        self._message = message = Message(self.text, reader.knowledge, context)
-        clauses = reader.clauses(message)
-        spans = (span for clause in clauses for span in clause.mentions)
-        definite = (span for span in spans if not isinstance(span.meaning, Subject | Stranger))
-        explained = {at for span in definite for at in range(span.start, span.end)}
-        self._open = [at for at in range(len(message)) if at not in explained]
-        self.tongue = Tongue.FOREIGN if is_foreign(message, clauses) else self._tongue()
+        self._knowledge = reader.knowledge
+        self._message = message = reader.parse(text, context)
+        definite = (
+            m for m in message.mentions if m.kind is not Kind.TERM or m.choices or m.relation
+        )
+        explained = {
+            at for m in definite if m.rows or not m.is_item for at in range(m.start, m.end)
+        }
+        self._open = [t for at, t in enumerate(message.tokens) if at not in explained and t.key]
+        self.tongue = Tongue.FOREIGN if Act.FOREIGN in message.acts else self._tongue()
 
     @property
     def may_be_foreign(self) -> bool:
@@ -48,8 +52,7 @@ class Utterance:
 
     @property
     def changes_course(self) -> bool:
-        """Whether it has a word such as "instead"."""
-        return self._message.has_cue(0, len(self._message), "replacing", "correcting")
+        return not self._message.acts.isdisjoint((Act.INSTEAD, Act.MEANT))
 
     def has(self, quote: str) -> bool:
         """Whether the user wrote these words."""
@@ -59,22 +62,21 @@ class Utterance:
 
     def is_news(self, quote: str) -> bool:
         """Whether a quote has a telling word that the local reader tied to nothing definite."""
-        message = self._message
-        telling = (at for at in self._open if message.is_content(at))
-        unread = {
-            word
-            for at in telling
-            if not message.cue_from(at, "noun")
-            for word in words(message.typed(at, at + 1))
-        }
+        lexicon = self._knowledge.lexicon
+        telling = (t for t in self._open if t.key not in lexicon.item_nouns)
+        unread = {word for token in telling for word in words(token.text)} - lexicon.chatter
         return not unread.isdisjoint(words(quote))
 
+    def _is_plain_english(self, token: Token) -> bool:
+        """Short foreign words are often rare English ones."""
+        least = English.COMMON if len(token.word) <= 4 else English.RARE // 5
+        listed = token.word in self._knowledge.lexicon.vocabulary
+        return listed or self._knowledge.english.count(token.text.lower()) >= least
+
     def _tongue(self) -> Tongue:
-        message = self._message
-        tokens = (message.tokens[at] for at in self._open)
-        rest = [token for token in tokens if token.word[0].isalpha() and not token.capital]
-        plain = sum(is_plain_english(token, message) for token in rest)
-        accented = any(not message.text[token.start : token.end].isascii() for token in rest)
+        rest = [t for t in self._open if t.word.isalpha() and not (t.start and t.text[0].isupper())]
+        plain = sum(map(self._is_plain_english, rest))
+        accented = any(not token.text.replace("’", "").isascii() for token in rest)
         strange = len(rest) - plain
         if plain >= _TELLING_WORDS and plain > _TELLING_WORDS * strange:
             return Tongue.ENGLISH

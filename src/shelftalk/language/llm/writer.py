@@ -9,7 +9,7 @@ from pydantic import BaseModel, create_model
 from shelftalk.dialogue import Reply
 from shelftalk.language.llm.faithfulness import Checker
 from shelftalk.language.llm.reader import Language
-from shelftalk.language.reading.message import Knowledge
+from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.wording.terms import shortened
 from shelftalk.llm import LLM, Prompts
 

@@ -1,13 +1,12 @@
 """Giving figures to "cheaper", "recent" and "the longest"."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Measure, Number
-from shelftalk.language.reading.clauses import Clause
-from shelftalk.language.reading.mentions import Degree
 from shelftalk.preferences import Event, Order, Preferences, Range, Withdraw
 from shelftalk.retrieval import Index
 
@@ -18,17 +17,29 @@ _SHARE = 0.3
 _RECENT_SHARE = 0.2
 
 
-def degrees(clause: Clause) -> list[Degree]:
-    """A clause's degrees. "Not old" asks for the other end of the scale, as does "not too old"."""
-    found = []
-    for span in clause.of(Degree):
-        degree = span.meaning
-        if span.start in clause.negated:
-            # "Too old" already points away from old, so a negation only softens it.
-            upward = degree.upward == (clause.message.word(span.start) == "too")
-            degree = Degree(degree.column, "high" if upward else "low")
-        found.append(degree)
-    return found
+@dataclass(frozen=True, slots=True)
+class Degree:
+    """A number spoken of without figures. `use` is more, less, high, low, most or least."""
+
+    column: str
+    use: str
+
+    @property
+    def upward(self) -> bool:
+        return self.use in ("more", "high", "most")
+
+    @property
+    def comparative(self) -> bool:
+        return self.use in ("more", "less")
+
+    @property
+    def superlative(self) -> bool:
+        return self.use in ("most", "least")
+
+    def reversed(self) -> "Degree":
+        """What "nothing old" or "too old" asks for."""
+        pair = ("more", "less") if self.comparative else ("high", "low")
+        return Degree(self.column, pair[self.upward])
 
 
 def critique(

@@ -1,137 +1,84 @@
-"""Putting a message's clauses together into one meaning."""
+"""From a message's acts and mentions to its meaning."""
 
 from dataclasses import replace
 
 from shelftalk.dialogue import Action
+from shelftalk.language.context import Context
 from shelftalk.language.meaning import Intent, Meaning
-from shelftalk.language.reading import wishes
-from shelftalk.language.reading.clauses import Clause
-from shelftalk.language.reading.critiques import critique
-from shelftalk.language.reading.draft import Draft
-from shelftalk.language.reading.manners import manner_of, spared_wishes, swapped_out, takes_back
-from shelftalk.language.reading.mentions import Count, Limit, Subject, Titles, Values
-from shelftalk.language.reading.message import Message
-from shelftalk.language.reading.questions import ASKING, read_options, read_question
-from shelftalk.language.reading.reactions import read_acceptance, read_complaint, read_verdict
-from shelftalk.language.reading.references import named_rows
-from shelftalk.language.reading.requests import read_aside, read_request
-from shelftalk.language.reading.withdrawals import (
-    only_permits,
-    read_permission,
-    read_restart,
-    read_withdrawal,
-)
-from shelftalk.language.revision import compete, revise
-from shelftalk.preferences import Event, Range, Want, Wish, Withdraw
+from shelftalk.language.reading import withdrawals
+from shelftalk.language.reading.items import Items
+from shelftalk.language.reading.knowledge import Knowledge
+from shelftalk.language.reading.labels import ASKING, Act, Kind, Role
+from shelftalk.language.reading.message import SURE, Message
+from shelftalk.language.reading.questions import with_question
+from shelftalk.language.reading.wishes import Wishes
+from shelftalk.preferences import Mark, Withdraw
 
 _BY_WEIGHT = (
-    Intent.ACCEPT, Intent.LIKE, Intent.REJECT, Intent.SEEN, Intent.WITHDRAW, Intent.RESTART,
-    Intent.REPEAT, Intent.RECAP, Intent.INTERVIEW, Intent.SURPRISE, Intent.COMPLAIN,
-    Intent.INDIFFERENT, Intent.BYE, Intent.WISH, Intent.OFFTOPIC, Intent.HELP, Intent.THANKS,
-    Intent.YES, Intent.NO, Intent.GREET, Intent.ASIDE,
+    Act.MORE, Act.LIKE, Act.REJECT, Act.SEEN, Act.WITHDRAW, Act.RESTART, Act.REPEAT, Act.RECAP,
+    Act.SURPRISE, Act.COMPLAIN, Act.BYE, Act.INDIFFERENT, Act.WISH, Act.OFFTOPIC, Act.HELP,
+    Act.YES, Act.NO, Act.THANKS, Act.GREET, Act.ASIDE,
 )  # fmt: skip
-"""Which intent speaks for a message that has no question and no definite request."""
+"""Which act speaks for a message that has no question and no definite request."""
+_REACTIONS = {"liked": Act.LIKE, "seen": Act.SEEN, "rejected": Act.REJECT}
+_LARGEST_COUNT = 100
 
 
-def interpret(message: Message, clauses: list[Clause]) -> Meaning:
-    draft = Draft(message, clauses)
-    for clause in clauses:
-        _read(draft, clause)
-        draft.named = tuple(row for row, _ in named_rows(clause)) or draft.named
-    for clause in clauses:
-        if clause.intent is Intent.ASIDE:
-            read_aside(draft, clause)
-    intents = {clause.intent for clause in clauses}
-    if Intent.GREET in intents and all(c.of(Subject) for c in draft.wishing) and not draft.wishes:
-        intents.discard(Intent.WISH)
-    if Intent.BYE in intents and message.context.action is not Action.ASK:
-        # Having no more to say, beside a goodbye, is part of the goodbye.
-        intents.discard(Intent.INDIFFERENT)
-    intent = draft.leading or next((i for i in _BY_WEIGHT if i in intents), Intent.HELP)
-    count = next((s.meaning.items for c in reversed(clauses) for s in c.of(Count)), None)
-    if count and intent not in (*ASKING, Intent.WISH, Intent.ACCEPT, Intent.OFFTOPIC):
-        intent = Intent.MORE
-    if Intent.INTERVIEW in intents:
-        intent, count = Intent.INTERVIEW, None
-    return Meaning(
-        intent,
-        tuple(_events(draft)),
-        draft.rows,
-        draft.question,
+def interpret(message: Message, knowledge: Knowledge, context: Context) -> Meaning:
+    for act in (Act.FOREIGN, Act.OFFTOPIC):
+        if message.chances[act] > max(0.5, message.chances[Act.WISH] * (act is Act.OFFTOPIC)):
+            return Meaning(Intent(act))
+    if Act.UNDO in message.acts and message.chances[Act.UNDO] > message.chances[Act.WISH]:
+        message = replace(message, mentions=[m for m in message.mentions if m.certainty >= SURE])
+    opening = withdrawals.of_everything(message, context)
+    meaning = _meaning(message, knowledge, replace(context, state=context.state.after(opening)))
+    undone = Act.UNDO in message.acts and not meaning.events
+    intent = Intent.UNDO if undone else meaning.intent
+    return replace(meaning, intent=intent, events=(*opening, *meaning.events))
+
+
+def _meaning(message: Message, knowledge: Knowledge, context: Context) -> Meaning:
+    items = Items(message, knowledge, context)
+    wishes = Wishes(message, knowledge, context, items.anchors)
+    marks = items.marks()
+    counts = (m.quantity for m in message.mentions if m.kind is Kind.COUNT)
+    count = next((int(n.high) for n in counts if n and 1 <= n.high <= _LARGEST_COUNT), None)
+    meaning = Meaning(
+        Intent.WISH,
+        (*wishes.events(), *marks),
         count=count,
-        insists=any(clause.has("order") for clause in draft.wishing),
-        unknown=draft.unknown,
-        unrecorded=tuple(dict.fromkeys(draft.unrecorded)),
+        insists=not message.acts.isdisjoint((Act.SURPRISE, Act.MORE)),
+        unknown=wishes.unknown or items.unknown(),
+        unrecorded=tuple(dict.fromkeys(wishes.unrecorded)),
     )
+    asking = max(ASKING, key=message.chances.__getitem__)
+    asks = asking in message.acts and message.chances[asking] > message.chances[Act.HELP]
+    taken = any(isinstance(mark, Mark) and mark.verdict == "accepted" for mark in marks)
+    if taken or (Act.ACCEPT in message.acts and not wishes and not asks):
+        return replace(meaning, intent=Intent.ACCEPT, rows=tuple(items.given(Role.TAKE)))
+    # "A cheap one, and what is its address?" has to be found before it can be asked about.
+    if asks and (not wishes or items.picked or items.named(Role.ASK)):
+        return with_question(replace(meaning, intent=Intent(asking)), items)
+    if items.named(Role.WANT) and not wishes:
+        return with_question(replace(meaning, intent=Intent.QUESTION), items)
+    return replace(meaning, intent=_intent(message, meaning, bool(wishes), context))
 
 
-def _read(draft: Draft, clause: Clause) -> None:
-    match clause.intent:
-        case Intent.WISH | Intent.WITHDRAW if only_permits(clause):
-            read_permission(draft, clause)
-        case Intent.WISH | Intent.AVOID | Intent.LIKE:
-            read_request(draft, clause)
-        case Intent.QUESTION | Intent.COMPARE | Intent.WHY:
-            read_question(draft, clause)
-        case Intent.OPTIONS:
-            read_options(draft, clause)
-        case Intent.ACCEPT:
-            read_acceptance(draft, clause)
-        case Intent.SEEN | Intent.REJECT:
-            read_verdict(draft, clause)
-        case Intent.COMPLAIN:
-            read_complaint(draft, clause)
-        case Intent.WITHDRAW | Intent.INDIFFERENT:
-            if not read_withdrawal(draft, clause):
-                read_request(draft, clause)
-        case Intent.RESTART:
-            read_restart(draft)
-            if clause.of(Values, Limit, Titles):
-                read_request(draft, clause)
-        case Intent.MORE:
-            draft.leading = Intent.MORE
-
-
-def _events(draft: Draft) -> list[Event]:
-    context, index = draft.message.context, draft.message.knowledge.index
-    swapped = swapped_out(draft)
-    draft.events += map(Withdraw, swapped)
-    draft.wishes = [wish for wish in draft.wishes if wish not in swapped]
-    cleared = replace(context, state=context.state.after(draft.events))
-    standing, manner = _standing(draft), manner_of(draft)
-    events = [
-        *draft.events,
-        *revise(index, cleared, standing, manner, spared_wishes(draft, standing)),
-    ]
-    anchors = draft.named or (context.focus if len(context.focus) == 1 else context.present)
-    bounded = {wish.column for wish in draft.wishes if isinstance(wish, Range)}
-    for degree in draft.degrees:
-        if degree.superlative or degree.column not in bounded:
-            events += critique(index, context.state.after(events), degree, anchors)
-    return events
-
-
-def _standing(draft: Draft) -> list[Wish]:
-    """The wishes, less those that the same message took back: "comedy, no wait, horror"."""
-    standing = list(dict.fromkeys(draft.wishes))
-    last_wish = max((at for at, clause in enumerate(draft.clauses) if clause.of(Values)), default=0)
-    turns = (at for at in range(1, last_wish + 1) if takes_back(draft.clauses[at]))
-    after_turn = draft.clauses[max(turns, default=len(draft.clauses)) :]
-    newer = [
-        want for clause in after_turn if clause in draft.wishing for want in wishes.wants(clause)
-    ]
-    columns = {column for want in newer for column in want.columns}
-    standing = [
-        wish
-        for wish in standing
-        if not isinstance(wish, Want) or wish in newer or wish.columns.isdisjoint(columns)
-    ]
-    # An item has one colour, so of two in separate clauses the later is meant.
-    newest = [want for want in standing if isinstance(want, Want)]
-    index = draft.message.knowledge.index
-    outdated = [
-        old
-        for at, old in enumerate(newest)
-        if any(compete(index, old, new) for new in newest[at + 1 :])
-    ]
-    return [wish for wish in standing if wish not in outdated]
+def _intent(message: Message, meaning: Meaning, wishes: bool, context: Context) -> Intent:
+    if Act.INTERVIEW in message.acts:
+        return Intent.INTERVIEW
+    if wishes:
+        return Intent.COMPLAIN if Act.COMPLAIN in message.acts else Intent.WISH
+    if meaning.count:
+        return Intent.MORE
+    # A reaction or a withdrawal counts only if it came to something.
+    acts = {*message.acts} - {Act.WITHDRAW, Act.LIKE, Act.SEEN}
+    for event in meaning.events:
+        if isinstance(event, Mark | Withdraw):
+            acts.add(_REACTIONS[event.verdict] if isinstance(event, Mark) else Act.WITHDRAW)
+    if context.offer and not meaning.events and (answers := acts & {Act.YES, Act.NO}):
+        return Intent(max(answers, key=message.chances.__getitem__))
+    if context.action is Action.ASK and Act.INDIFFERENT in acts:
+        acts.discard(Act.BYE)
+    otherwise = Act.INDIFFERENT if Act.WITHDRAW in message.acts else Act.WISH
+    return Intent(next((act for act in _BY_WEIGHT if act in acts), otherwise))

@@ -1,191 +1,318 @@
-"""Turning a clause's mentions into wishes."""
+"""From a message's mentions to changes in what is wanted."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
-from shelftalk.catalog import Facet
-from shelftalk.dialogue import Action
-from shelftalk.language.lexicon import AnyOf
-from shelftalk.language.reading.clauses import Clause
-from shelftalk.language.reading.mentions import Limit, Stranger, Subject, Titles, Values
-from shelftalk.language.reading.message import Message, attributes
-from shelftalk.language.reading.naming import columns_cued, is_led
-from shelftalk.language.reading.phrases import Span
-from shelftalk.language.reading.polarity import is_negative
-from shelftalk.preferences import Avoid, AvoidText, Range, Topic, Value, Want, Wish
+import numpy as np
 
-_SUBSTANCES = ("material", "ingredients")
-"""A description may mention one of these that the column leaves out, such as a leather trim."""
-_ONE_ITEM = {"a", "an", "with", "something", "anything", "would", "one", "starring", "that"}
-_TASTE = {"like", "love", "enjoy", "fan", "into"}
+from shelftalk.catalog import Facet, Measure
+from shelftalk.catalog.words import name_key, words
+from shelftalk.language.context import Context
+from shelftalk.language.reading import limits, withdrawals
+from shelftalk.language.reading.critiques import Degree, critique
+from shelftalk.language.reading.knowledge import Knowledge
+from shelftalk.language.reading.labels import Act, Kind, Relation, Role
+from shelftalk.language.reading.message import LIKELY, SURE, Mention, Message
+from shelftalk.language.reading.quantities import exchange
+from shelftalk.language.revision import Manner, compete, main_facet, revise
+from shelftalk.preferences import (
+    Avoid,
+    AvoidText,
+    Event,
+    Prefer,
+    Range,
+    Topic,
+    Value,
+    Want,
+    Wish,
+    Withdraw,
+    columns_of,
+    values_of,
+)
+from shelftalk.retrieval.filtering import within
 
-
-def wants(clause: Clause) -> list[Want]:
-    """The values asked for. "And" usually means both, but "comedies and westerns" means either."""
-    groups: list[AnyOf] = []
-    last: Span[Values] | None = None
-    for span in clause.of(Values):
-        if span.start in clause.negated or _is_mere_head(clause, span):
-            continue
-        choices = list(span.meaning.choices)
-        if last and len(choices) == 1 and _are_alternatives(clause, last, span):
-            groups[-1] = tuple(dict.fromkeys((*groups[-1], *choices.pop())))
-        groups += choices
-        last = span
-    return [Want(options) for options in dict.fromkeys(groups)]
-
-
-def avoids(clause: Clause) -> Iterator[Wish]:
-    message = clause.message
-    for span in clause.mentions:
-        if span.start not in clause.negated:
-            continue
-        match span.meaning:
-            case Values() as values:
-                yield from _avoided_values(message, Span(span.start, span.end, values))
-            case Subject(text) | Stranger(text):
-                yield AvoidText(text, message.lexicon.members(text))
-            case Titles(series=True):
-                yield AvoidText(message.typed(span.start, span.end))
+_MANNERS = {Act.MEANT: Manner.CORRECTING, Act.INSTEAD: Manner.REPLACING, Act.ALSO: Manner.NARROWING}
+_ALTERNATIVES = re.compile(r",? n?or |, | ?/ ?", re.IGNORECASE)
+_OLDEST_CHILD = 12
 
 
-def _avoided_values(message: Message, span: Span[Values]) -> Iterator[Wish]:
-    wanted = {option for want in message.context.state.of(Want) for option in want.options}
-    choices = span.meaning.choices
-    # "No rom coms" cannot be said exactly; ruling out one of its parts keeps it.
-    options = next((choice for choice in choices if wanted.isdisjoint(choice)), choices[0])
-    # "Not directed by Eastwood" leaves his acting alone; a bare "no Eastwood" does not.
-    in_role = span.meaning.person and is_led(message, span.start)
-    said = " ".join(message.words[span.start : span.end])
-    substance = message.lexicon.kind_of(options[0].column) in _SUBSTANCES
-    if substance and (members := message.lexicon.members(said)):
-        yield AvoidText(said, members)
-        return
-    yield from map(Avoid, dict.fromkeys((*options, *(() if in_role else span.meaning.related))))
-    if substance:
-        yield AvoidText(said)
+class Wishes:
+    """What one message wishes. It is false if the message only takes back, or does not wish."""
 
+    def __init__(
+        self, message: Message, knowledge: Knowledge, context: Context, anchors: Sequence[int]
+    ) -> None:
+        self._message, self._knowledge, self._context = message, knowledge, context
+        self._index, self._catalog, self._anchors = knowledge.index, knowledge.catalog, anchors
+        self._lifted: list[Event] = []
+        self._stated: dict[Wish, float] = {}
+        """Each with its certainty."""
+        self._kept: list[Wish] = []
+        self._degrees: list[Degree] = []
+        self.unknown: str | None = None
+        self.unrecorded: list[str] = []
+        wishing = message.having(Role.WANT, Role.AVOID, Role.ALLOW, Role.KEEP, Role.SAME)
+        for mention in sorted((*message.having(Role.DROP), *wishing), key=lambda m: m.is_item):
+            self._take(mention)
+        if not self._lifted and not message.having(Role.DROP, Role.ALLOW):
+            new = bool(self._degrees or self._stated.keys() - set(self._held))
+            self._lifted += withdrawals.of_nothing_named(message, context, self._kept, new)
 
-def ranges(clause: Clause) -> list[Range]:
-    """Refused limits come first, so that in "over 100 instead of under 40" the stated one wins."""
-    refused: list[Range] = []
-    found: list[Range] = []
-    for span in clause.of(Limit):
-        limit = span.meaning.range
-        if span.start in clause.negated:
-            refused.append(_opposite(limit))
-        elif found and clause.has("either", "conjunction") and (both := _union(found[-1], limit)):
-            found[-1:] = both
+    def __bool__(self) -> bool:
+        return bool(self._stated or self._degrees)
+
+    def events(self) -> list[Event]:
+        context = replace(self._context, state=self._context.state.after(self._lifted))
+
+        def revised(least: float) -> list[Event]:
+            """Doubt makes a preference, never a filter."""
+            new = [
+                Prefer(wish)
+                if certainty < least and isinstance(wish, Want | Range) and wish not in self._held
+                else wish
+                for wish, certainty in self._stated.items()
+            ]
+            return revise(self._index, context, new, self._manner(), self._kept)
+
+        events = revised(LIKELY)
+        doubted = any(LIKELY <= certainty < SURE for certainty in self._stated.values())
+        if doubted and not self._index.matching(context.state.after(events)).any():
+            events = revised(SURE)
+        bounded = {wish.column for wish in self._stated if isinstance(wish, Range)}
+        for degree in self._degrees:
+            if degree.superlative or degree.column not in bounded:
+                events += critique(self._index, context.state.after(events), degree, self._anchors)
+        return [*self._lifted, *events]
+
+    @property
+    def _held(self) -> tuple[Wish, ...]:
+        return self._context.state.after(self._lifted).wishes
+
+    def _manner(self) -> Manner:
+        wants = self._context.state.of(Want)
+        refused = {wish.value for wish in self._stated if isinstance(wish, Avoid)}
+        if any(Withdraw(w) in self._lifted or not refused.isdisjoint(w.options) for w in wants):
+            # Someone who names what to give up has said all that goes.
+            return Manner.NARROWING
+        act = max(_MANNERS, key=self._message.chances.__getitem__)
+        return _MANNERS[act] if act in self._message.acts else Manner.UNMARKED
+
+    def _take(self, mention: Mention) -> None:
+        if mention.kind in (Kind.PLACE, Kind.COUNT):
+            return
+        if mention.kind is Kind.TITLE:
+            self._by_title(mention)
+        elif mention.attribute and mention.column is None:
+            if mention.role is not Role.DROP and mention.certainty >= LIKELY:
+                self.unrecorded.append(mention.attribute.label)
+        elif mention.role is Role.DROP:
+            self._lifted += withdrawals.of_mention(mention, self._held, self._knowledge)
+        elif mention.kind is Kind.COLUMN:
+            self._by_column(mention)
+        elif mention.kind is Kind.AGE:
+            self._for_age(mention)
+        elif degree := degree_of(mention):
+            self._degrees.append(degree.reversed() if mention.role is Role.AVOID else degree)
+        elif mention.role is Role.AVOID or self._goes_on_refusing(mention):
+            self._stated |= dict.fromkeys(self._avoided(mention), 1.0)
+        elif mention.role is Role.ALLOW:
+            self._allow(mention)
         else:
-            found.append(limit)
-    return [*refused, *found]
+            self._want(mention)
+
+    def _goes_on_refusing(self, mention: Mention) -> bool:
+        """ "And prawns", after "no peanuts". The model does not see the earlier message."""
+        others = [t.word for t in self._message.tokens[: mention.start] if t.key]
+        rest = [t.word for t in self._message.tokens[mention.end :] if t.key]
+        refused = [
+            wish for wish in self._context.latest[-1:] if isinstance(wish, Avoid | AvoidText)
+        ]
+        alike = (w for w in self._context.latest if refused and isinstance(w, Avoid))
+        bare = others in (["and"], ["or"], ["also"]) and len(rest) <= 1
+        return bare and any(mention.column in columns_of(wish) for wish in alike)
+
+    def _by_title(self, mention: Mention) -> None:
+        """A series, or a product that more is said of, is searched for. One item is looked up."""
+        if mention.role is Role.AVOID and mention.series:
+            self._stated[AvoidText(mention.text)] = 1.0
+        elif mention.role is Role.WANT and (len(mention.rows) != 1 or self):
+            found = mention.rows or len(self._index.mentioning(mention.text))
+            self._stated |= {Topic(mention.text): 1.0} if found else {}
+
+    def _want(self, mention: Mention) -> None:
+        facet = None if mention.choices else self._catalog.facets.get(mention.column or "")
+        if facet and self._is_absent(mention, facet):
+            if facet.people or self._is_kind(facet):
+                self.unknown = self.unknown or mention.text
+            else:
+                self._state(Want((Value(facet.name, mention.text),)), 1.0)
+            return
+        if mention.certainty < SURE and not (
+            mention.attribute or self._knowledge.knows(mention.text)
+        ):
+            return
+        for wish in demands(mention, self._knowledge):
+            self._state(wish, mention.certainty)
+            self._kept += [wish] * (mention.role is Role.KEEP)
+        if mention.paraphrase and (
+            mention.certainty < LIKELY or self._index.word_count(mention.text)
+        ):
+            # The words may say more than the value, as "baseball" does beside "sport".
+            self._stated[Topic(mention.text)] = 1.0
+        if facet and self._is_kind(facet) and not facet.multivalued:
+            # "A scarf" ends the wish for dresses, even where scarves are no category.
+            rows = self._index.mentioning(mention.text.split()[-1])
+            wants = (w for w in self._held if isinstance(w, Want) and facet.name in w.columns)
+            apart = (want for want in wants if not self._index.meeting(want)[rows].any())
+            self._lifted += map(Withdraw, apart if len(rows) else ())
+
+    def _is_kind(self, facet: Facet) -> bool:
+        """Whether the column holds the kinds of thing that a shop sells."""
+        return facet.name == main_facet(self._catalog) and bool(self._catalog.number(Measure.PRICE))
+
+    def _is_absent(self, mention: Mention, facet: Facet) -> bool:
+        """Whether no item has a value that its column lacks. Its text may say otherwise."""
+        lexicon = self._knowledge.lexicon
+        if mention.certainty < LIKELY:
+            return False
+        if lexicon.kind_of(facet.name) == "size" or mention.text[0].isdigit():
+            return True
+        telling = [word for word in words(mention.text) if word not in lexicon.chatter]
+        if not len(self._index.mentioning(mention.text if facet.people else "".join(telling[-1:]))):
+            return facet.people or not facet.multivalued or mention.certainty >= SURE
+        described = self._is_kind(facet) or lexicon.kind_of(facet.name) in ("colour", "material")
+        exclusive = not (described or facet.people or facet.multivalued)
+        return exclusive and mention.certainty >= SURE
+
+    def _state(self, wish: Wish, certainty: float) -> None:
+        """Two values that no item can have at once are alternatives, unless one is a correction."""
+        for other in list(self._stated):
+            if isinstance(wish, Want) and isinstance(other, Want):
+                if compete(self._index, wish, other):
+                    earlier = self._stated.pop(other)
+                    if earlier >= LIKELY > certainty:
+                        wish, certainty = other, earlier
+                    elif earlier >= LIKELY and Act.MEANT not in self._message.acts:
+                        wish = _either(other, wish)
+            elif isinstance(wish, Range) and isinstance(other, Range):
+                same = wish.column == other.column and not other.outside
+                if same and (both := limits.union(other, wish)):
+                    del self._stated[other]
+                    self._stated |= dict.fromkeys(both, certainty)
+                    return
+                if same and self._stated[other] >= SURE > certainty:
+                    return
+        self._stated[wish] = certainty
+
+    def _allow(self, mention: Mention) -> None:
+        """Lift any ban on the thing, or else offer it beside what is wanted in its column."""
+        named = withdrawals.spoken_of(mention, self._held, self._knowledge)
+        bans = [wish for wish in named if isinstance(wish, Avoid | AvoidText)]
+        self._lifted += map(Withdraw, bans)
+        wants = [w for w in (*(() if bans else self._held), *self._stated) if isinstance(w, Want)]
+        rivals = [want for want in wants if self._are_alike(want, mention.column)]
+        facet = self._catalog.facets.get(mention.column or "")
+        if facet and facet.multivalued and Act.ALSO in self._message.acts and not bans:
+            self._want(mention)
+        elif rivals and mention.choices:
+            self._lifted += [Withdraw(rivals[-1])] * (rivals[-1] in self._held)
+            # In "directed by Ann Lee or Bo Chan", the first name's role is the second's too.
+            alike = tuple(v for v in mention.related if v.column in rivals[-1].columns)
+            is_person = facet is not None and facet.people
+            wider = _either(rivals[-1], Want(alike if alike and is_person else mention.choices[0]))
+            self._stated[wider] = self._stated.pop(rivals[-1], 1.0)
+        elif not (bans or rivals):
+            # "Wool is fine" asks for wool only as an answer.
+            answers = self._context.asked == mention.column or not (mention.choices and self._held)
+            self._want(mention if answers else replace(mention, certainty=0))
+
+    def _are_alike(self, want: Want, column: str | None) -> bool:
+        facets = self._catalog.facets
+        people = all(
+            name in facets and facets[name].people for name in (*want.columns, column or "")
+        )
+        return column in want.columns or (people and want in self._stated)
+
+    def _avoided(self, mention: Mention) -> Iterator[Wish]:
+        lexicon = self._knowledge.lexicon
+        if mention.column in self._catalog.numbers:
+            found = (w for w in demands(mention, self._knowledge)[:1] if isinstance(w, Range))
+            yield from map(limits.opposite, found)
+            return
+        text = self._knowledge.respelled(mention.text)
+        wanted = {o for w in (*self._held, *self._stated) if isinstance(w, Want) for o in w.options}
+        # "No rom coms" cannot be said exactly; ruling out one of its parts keeps it.
+        options = min(mention.choices, key=lambda part: not wanted.isdisjoint(part), default=())
+        substance = bool(options) and lexicon.is_substance(options[0].column)
+        if not options:
+            parts = filter(name_key, _ALTERNATIVES.split(text))
+            yield from (AvoidText(part, lexicon.members(part)) for part in parts)
+        elif substance and lexicon.members(text):
+            yield AvoidText(text, lexicon.members(text))
+        elif words(options[0].name) == [*words(text), "free"]:
+            yield Want(options[:1])
+        else:
+            yield from map(Avoid, dict.fromkeys((*options, *mention.related)))
+            said = withdrawals.stems(text)
+            if substance and any(said <= withdrawals.stems(option.name) for option in options):
+                yield AvoidText(text)
+
+    def _by_column(self, mention: Mention) -> None:
+        """ "Keep the genre", "the same author", "another colour"."""
+        own = [
+            w for w in self._held if mention.column in columns_of(w) and not isinstance(w, Avoid)
+        ]
+        facet = self._catalog.facets.get(mention.column or "")
+        if mention.role is Role.KEEP or (mention.role is Role.SAME and not facet):
+            self._kept += own
+        elif facet and mention.role in (Role.SAME, Role.AVOID):
+            names = (name for row in self._anchors for name in facet.values_of(row)[:1])
+            values = [Value(facet.name, name) for name in names]
+            if own and len(self._anchors) != 1:
+                values = [value for wish in own for value in values_of(wish)]
+            if options := tuple(dict.fromkeys(values)):
+                found = map(Avoid, options) if mention.role is Role.AVOID else [Want(options)]
+                self._stated |= dict.fromkeys(found, 1.0)
+
+    def _for_age(self, mention: Mention) -> None:
+        if (figure := mention.quantity) is None:
+            self._stated[Topic(mention.text)] = mention.certainty
+            return
+        age = round(figure.low * (exchange(figure.unit, "year") or 1), 1)
+        if found := limits.for_age(self._catalog, age):
+            self._stated |= dict.fromkeys(found, mention.certainty)
+        elif age <= _OLDEST_CHILD:
+            word = max(("kids", "children"), key=self._index.word_count)
+            if options := self._knowledge.lexicon.for_children():
+                self._stated.setdefault(Want(options), 0.0)
+            elif self._index.word_count(word):
+                self._stated[Topic(word)] = 1.0
 
 
-def topics(clause: Clause) -> list[Topic]:
-    return [
-        Topic(span.meaning.text) for span in clause.of(Subject) if span.start not in clause.negated
-    ]
-
-
-def borrowed(clause: Clause, rows: Sequence[int]) -> Iterator[Wish]:
-    """Wishes that take their value from the talk so far: "with him", "by the same author"."""
-    message = clause.message
-    names_person = any(span.meaning.person for span in clause.of(Values))
-    for at in range(clause.start, clause.end):
-        if not names_person and (person := _person_meant(message, at)):
-            unwanted = is_negative(clause) and not clause.negated
-            yield Avoid(person) if unwanted else Want((person,))
-        for noun in attributes(message.aspects.starting(at), "nouns")[:1]:
-            if facet := message.catalog.facets.get(noun.column or ""):
-                yield from _same_or_other(clause, at, facet, rows)
-
-
-def _same_or_other(clause: Clause, at: int, facet: Facet, rows: Sequence[int]) -> Iterator[Wish]:
-    message = clause.message
-    wanted = [want for want in message.context.state.of(Want) if facet.name in want.columns]
-    if wanted and len(rows) != 1:
-        values = [option for want in wanted for option in want.options]
-    else:
-        values = [Value(facet.name, name) for row in rows for name in facet.values_of(row)[:1]]
-    same = message.cue_until(at, "same")
-    if message.cue_until(at, "other") or (same and is_negative(clause) and not clause.negated):
-        yield from map(Avoid, dict.fromkeys(values))
-    elif same and values:
-        yield from wanted if wanted and len(rows) != 1 else [Want(tuple(dict.fromkeys(values)))]
-
-
-def _person_meant(message: Message, at: int) -> Value | None:
-    """The person that a pronoun here means, in the role that the words around it give."""
-    if not message.cue_from(at, "person_pronoun"):
-        return None
-    people = {name: facet for name, facet in message.catalog.facets.items() if facet.people}
-    role = next((c for c in columns_cued(message, at, at + 1) if c in people), None)
-    asked_for = (want.options[0] for want in reversed(message.context.state.of(Want)))
-    context = message.context
-    if role and len(context.focus) == 1 and context.action is Action.ANSWER:
-        return next((Value(role, name) for name in people[role].values_of(context.focus[0])), None)
-    if known := next((value for value in asked_for if value.column in people), None):
-        if role and people[role].code(known.name) is not None:
-            return Value(role, known.name)
-        alone = message.word(at) in ("him", "her") and not message.is_content(at + 1)
-        return known if alone and message.word(at - 1) != "for" else None
+def degree_of(mention: Mention) -> Degree | None:
+    if mention.column and mention.relation and not mention.quantity:
+        return Degree(mention.column, mention.relation.value)
     return None
 
 
-def _is_mere_head(clause: Clause, span: Span[Values]) -> bool:
-    """Whether this is "comedies" in "I hate Jim Carrey comedies", which asks for nothing."""
-    message = clause.message
-    modifier = next((s for s in clause.of(Values) if s.end == span.start), None)
-    if modifier is None or modifier.start not in clause.negated:
-        return False
-    opening = message.words[clause.start : modifier.start]
-    return message.word(modifier.start - 1) != "non" and {"a", "an"}.isdisjoint(opening)
+def demands(mention: Mention, knowledge: Knowledge) -> list[Wish]:
+    """What an item must meet to be as the mention says."""
+    catalog, column = knowledge.catalog, mention.column or ""
+    figure, relation = mention.quantity, mention.relation
+    if figure and relation and column in catalog.numbers:
+        return [*limits.ranges(catalog, column, figure, relation)]
+    if figure and relation and mention.choices and relation is not Relation.EQUAL:
+        # The values of a facet may be figures, such as "8GB".
+        own = {v: n for v, n in knowledge.parser.linker.figures.items() if v.column == column}
+        sizes = np.array([n.low * (exchange(n.unit, figure.unit) or 1) for n in own.values()])
+        inside = within(sizes, limits.bounded("", figure, relation))
+        return [Want(tuple(compress(own, inside)) or mention.choices[0])]
+    return [Want(options) for options in mention.choices] or [
+        Topic(knowledge.respelled(mention.text))
+    ]
 
 
-def _are_alternatives(clause: Clause, one: Span[Values], other: Span[Values]) -> bool:
-    message = clause.message
-    between = message.words[one.end : other.start]
-    first, second = one.meaning.choices[-1], other.meaning.choices[0]
-    column = first[0].column
-    same_column = column == second[0].column
-    if "or" in between and len(between) <= 5:
-        return same_column or len(between) <= 2 or one.meaning.person
-    if not same_column or clause.has("together") or not {"and", ","} & set(between):
-        return False
-    if not message.catalog.facets[column].multivalued or ("," in between and clause.has("either")):
-        return True
-    opening = set(message.words[clause.start : one.start])
-    if opening & _ONE_ITEM or message.lexicon.kind_of(column) in ("ingredients", "diet"):
-        return False
-    if opening & _TASTE:
-        return True
-    index = message.knowledge.index
-    apart = not (index.meeting(Want(first)) & index.meeting(Want(second))).any()
-    plural = _is_plural(message, one) and _is_plural(message, other)
-    return not one.meaning.person and (plural or apart)
-
-
-def _is_plural(message: Message, span: Span[Values]) -> bool:
-    last = span.end if message.cue_from(span.end, "noun") else span.end - 1
-    return message.words[last].endswith("s")
-
-
-def _opposite(limit: Range) -> Range:
-    if limit.low is not None and limit.high is not None:
-        return replace(limit, outside=True)
-    if limit.low is not None:
-        return Range(limit.column, high=limit.low, strict_high=not limit.strict_low)
-    return Range(limit.column, low=limit.high, strict_low=not limit.strict_high)
-
-
-def _union(one: Range, other: Range) -> list[Range] | None:
-    """ "The 70s or the 90s": the whole stretch, less the gap between."""
-    if one.column != other.column or one.outside:
-        return None
-    if one.low is None or one.high is None or other.low is None or other.high is None:
-        return None
-    whole = Range(one.column, min(one.low, other.low), max(one.high, other.high))
-    gap_low, gap_high = min(one.high, other.high), max(one.low, other.low)
-    if gap_high - gap_low <= 1:
-        return [whole]
-    return [whole, Range(one.column, gap_low + 1, gap_high - 1, outside=True)]
+def _either(one: Want, other: Want) -> Want:
+    return Want(tuple(dict.fromkeys((*one.options, *other.options))))

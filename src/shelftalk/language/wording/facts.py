@@ -26,7 +26,17 @@ from shelftalk.language.wording.terms import (
     spanning,
     value_name,
 )
-from shelftalk.preferences import Order, Preferences, Range, Topic, Value, Want, Wish, columns_of
+from shelftalk.preferences import (
+    Order,
+    Preferences,
+    Range,
+    Topic,
+    Value,
+    Want,
+    Wish,
+    columns_of,
+    plain,
+)
 from shelftalk.retrieval import Index
 from shelftalk.retrieval.filtering import within
 
@@ -196,7 +206,7 @@ class Facts:
     def _meets(self, offer: Offer, wish: Wish) -> str | None:
         """The fact by which an item meets a positive wish, if it does."""
         catalog, row = self._catalog, offer.row
-        match wish:
+        match wish := plain(wish):
             case Want(options):
                 for column in sorted(wish.columns & catalog.facets.keys()):
                     facet = catalog.facets[column]

@@ -13,7 +13,7 @@ from shelftalk.language.wording.terms import (
     phrases,
     with_article,
 )
-from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Want, Wish
+from shelftalk.preferences import Avoid, AvoidText, Order, Prefer, Range, Topic, Want, Wish
 
 
 class Speaker:
@@ -60,7 +60,7 @@ class Speaker:
         if absent := [text[3:] for text in dislikes if text.startswith("no ")]:
             after.append(f"without {joined(absent, 'or')}")
         rest = [text for text in dislikes if not text.startswith("no ")]
-        rest += phrases(catalog, (wish for wish in wishes if isinstance(wish, Order)))
+        rest += phrases(catalog, (wish for wish in wishes if isinstance(wish, Order | Prefer)))
         return ", ".join([" ".join([*before, *(heads or [catalog.plural]), *after]), *rest])
 
     def suggestions(self, options: Sequence[Want | Range]) -> tuple[Suggestion, ...]:

@@ -5,7 +5,17 @@ from typing import Any
 
 from shelftalk.catalog import Catalog
 from shelftalk.language.wording.terms import newest_names, phrases
-from shelftalk.preferences import Avoid, AvoidText, ItemRef, Order, Preferences, Range, Topic, Want
+from shelftalk.preferences import (
+    Avoid,
+    AvoidText,
+    ItemRef,
+    Order,
+    Prefer,
+    Preferences,
+    Range,
+    Topic,
+    Want,
+)
 
 _VERDICTS = ("shown", "seen", "liked", "rejected", "accepted")
 _MOST_NAMED = 20
@@ -15,9 +25,10 @@ def describe_state(catalog: Catalog, state: Preferences) -> dict[str, Any]:
     """The `state` of a reply. Each entry of `liked` must hold, through any one of its values."""
     order = next(iter(state.of(Order)), None)
     return {
-        "liked": [
-            [{"column": option.column, "value": option.name} for option in want.options]
-            for want in state.of(Want)
+        "liked": [_options(want) for want in state.of(Want)],
+        "preferred": [
+            _options(one.wish) if isinstance(one.wish, Want) else [_range(one.wish)]
+            for one in state.of(Prefer)
         ],
         "disliked": [{"column": a.value.column, "value": a.value.name} for a in state.of(Avoid)],
         "ranges": [_range(limit) for limit in state.of(Range)],
@@ -43,6 +54,10 @@ def summarize_state(catalog: Catalog, state: Preferences) -> list[tuple[str, str
         **{name: _names(catalog, getattr(state, name)) for name in _VERDICTS},
     }
     return [(label, "; ".join(parts)) for label, parts in lines.items() if parts]
+
+
+def _options(want: Want) -> list[dict[str, Any]]:
+    return [{"column": option.column, "value": option.name} for option in want.options]
 
 
 def _range(limit: Range) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from shelftalk.catalog import Catalog, Measure, Number
 from shelftalk.catalog.cells import is_yes
-from shelftalk.preferences import Avoid, AvoidText, Order, Range, Topic, Value, Want, Wish
+from shelftalk.preferences import Avoid, AvoidText, Order, Prefer, Range, Topic, Value, Want, Wish
 
 _EXTREMES = {
     Measure.YEAR: ("oldest", "newest"),
@@ -131,6 +131,8 @@ def phrase(catalog: Catalog, wish: Wish) -> str:
             return f"no {text}"
         case Topic(text):
             return f'"{text}"'
+        case Prefer(preferred):
+            return f"ideally {phrase(catalog, preferred)}"
         case Order():
             return f"{extreme(catalog, wish)} first"
         case Range():

@@ -15,6 +15,7 @@ from shelftalk.preferences import (
     Avoid,
     AvoidText,
     Order,
+    Prefer,
     Range,
     Topic,
     Want,
@@ -43,7 +44,7 @@ def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
     """`exhausted` says that items fit, but that the user has met them all."""
     catalog, say = exchange.catalog, exchange.speaker.say
     limits: list[Wish] = [
-        wish for wish in exchange.state.wishes if not isinstance(wish, Topic | Order)
+        wish for wish in exchange.state.wishes if not isinstance(wish, Topic | Order | Prefer)
     ]
     lifts = list(_lifts(exchange, limits))
     if not limits:

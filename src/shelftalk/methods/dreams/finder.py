@@ -8,7 +8,7 @@ from shelftalk.catalog import Mask, Rows
 from shelftalk.dialogue import Ranker, Turn
 from shelftalk.methods.dreams.history import Turns
 from shelftalk.methods.dreams.retrieve import Retrieval, RetrievalConfig, retrieve
-from shelftalk.preferences import Event, ItemRef, Mark, Order, Preferences, Topic, Unlike
+from shelftalk.preferences import Event, ItemRef, Mark, Order, Prefer, Preferences, Topic, Unlike
 from shelftalk.retrieval import Index
 
 
@@ -20,6 +20,25 @@ class Finder:
     turns: Turns
 
     def best(self, state: Preferences, allowed: Mask, k: int) -> Retrieval:
+        """The items that meet the preferences, the newest counting most, and then the others."""
+        leading = allowed
+        for preference in reversed(state.of(Prefer)):
+            narrower = leading & self.index.meeting(preference.wish)
+            leading = narrower if narrower.any() else leading
+        first = self._ranked(state, leading, k)
+        if leading is allowed or np.count_nonzero(first.on_topic) >= k:
+            return first
+        rest = self._ranked(state, allowed & ~leading, k)
+        rows = np.concatenate([first.rows, rest.rows])
+        on_topic = np.concatenate([first.on_topic, rest.on_topic])
+        # A topic was said outright, so it counts for more.
+        order = np.argsort(~on_topic, kind="stable")
+        order = order[self._first_of_each_work(rows[order])][:k]
+        scores = np.minimum.accumulate(np.concatenate([first.scores, rest.scores])[order])
+        preferred = int(first.on_topic.sum()) if on_topic.any() else len(first.rows)
+        return Retrieval(rows[order], scores, first.queries, on_topic[order], None, preferred)
+
+    def _ranked(self, state: Preferences, allowed: Mask, k: int) -> Retrieval:
         """The scorer's choices lead, and retrieval fills the places that it leaves."""
         found = retrieve(self.index, state, allowed, k, self.config)
         if self.scorer is None or state.of(Order) or not found.on_topic.any():
@@ -31,11 +50,10 @@ class Finder:
         chosen = np.array(self.index.rows_of(map(ItemRef, ids)), np.int64)
         rows = np.concatenate([chosen[allowed[chosen]], found.rows])
         # Scores and topic flags go by place, so they hold for the new order too.
-        return replace(found, rows=self._one_per_work(rows)[: len(found.rows)])
+        return replace(found, rows=rows[self._first_of_each_work(rows)][: len(found.rows)])
 
-    def _one_per_work(self, rows: Rows) -> Rows:
-        firsts = np.unique(self.index.catalog.works[rows], return_index=True)[1]
-        return rows[np.sort(firsts)]
+    def _first_of_each_work(self, rows: Rows) -> Rows:
+        return np.sort(np.unique(self.index.catalog.works[rows], return_index=True)[1])
 
 
 def as_recorded(turns: Turns) -> list[Turn]:

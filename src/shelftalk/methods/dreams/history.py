@@ -93,7 +93,7 @@ def _as_answer(meaning: Meaning, context: Context) -> Meaning:
     agrees = meaning.intent in (Intent.YES, Intent.SURPRISE, Intent.INDIFFERENT) or (
         meaning.intent is Intent.ACCEPT
         and context.action is Action.NO_MATCH
-        and not meaning.unknown
+        and not (meaning.unknown or meaning.rows)
     )
     if context.offer and agrees:
         return replace(meaning, intent=Intent.WISH, events=context.offer.events, insists=True)

@@ -18,7 +18,7 @@ from shelftalk.methods.dreams.search import Decision, Situation
 from shelftalk.methods.dreams.situations import list_size, situation_of
 from shelftalk.methods.options import LONGEST_LIST
 from shelftalk.methods.replying import TRACED_ITEMS
-from shelftalk.preferences import ItemRef, Order, Range, Topic, Unlike, Want, columns_of
+from shelftalk.preferences import ItemRef, Order, Range, Topic, Unlike, Want, Wish, plain
 
 _CANDIDATES = 500
 _MOST_NAMED = 3
@@ -28,7 +28,7 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
     index, state = exchange.index, exchange.state
     fitting = index.matching(state)
     allowed = fitting & index.unmarked(state)
-    if any(isinstance(wish, Order) for wish in exchange.added):
+    if exchange.meaning.intent is Intent.UNDO or any(isinstance(w, Order) for w in exchange.added):
         # "The cheapest" is a question about all of them, those just shown included.
         allowed = fitting & _unjudged(exchange)
     if not allowed.any():
@@ -90,15 +90,18 @@ def show_again(exchange: Exchange) -> Reply:
 
 
 def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
-    """A narrower wish that only earlier items meet is a request for those."""
+    """A wish that only earlier items meet is a request for those."""
     state = exchange.state
+    stated = (plain(event) for event in exchange.meaning.events if isinstance(event, Wish))
     narrowing = any(
-        isinstance(w, Want) or (isinstance(w, Range) and not w.relative) for w in exchange.added
+        isinstance(w, Want | Topic) or (isinstance(w, Range) and not w.relative) for w in stated
     )
     allowed = fitting & _unjudged(exchange)
     if not narrowing or not allowed.any():
         return None
     found = exchange.finder.best(state, allowed, LONGEST_LIST)
+    if not found.on_topic.any():
+        return None
     rows = found.rows[: list_size(exchange)].tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
     lines = opening, *_entries(exchange, rows)
@@ -134,10 +137,17 @@ def _notes(exchange: Exchange) -> list[str]:
         notes.append(speaker.say("unknown_ignored", name=shortened(meaning.unknown, 60)))
     if meaning.unrecorded:
         notes.append(exchange.on_unrecorded("unrecorded_ignored"))
-    dropped = [wish for wish in exchange.context.state.wishes if wish not in exchange.state.wishes]
-    columns = {column for wish in exchange.added for column in columns_of(wish)}
-    # A wish that gave way to another on its own column needs no mention.
-    dropped = [w for w in dropped if not exchange.added or not columns_of(w) <= columns]
+    # A wish that lives on as a preference, or in a wider one, has not gone.
+    held = list(map(plain, exchange.state.wishes))
+    values = {option for wish in held if isinstance(wish, Want) for option in wish.options}
+    dropped = [
+        wish
+        for wish in map(plain, exchange.context.state.wishes)
+        if wish not in held and not (isinstance(wish, Want) and values.issuperset(wish.options))
+    ]
+    # A limit that only moves is plain from the reply.
+    moved = {wish.column for wish in exchange.added if isinstance(wish, Range)}
+    dropped = [wish for wish in dropped if not (isinstance(wish, Range) and wish.column in moved)]
     if dropped:
         notes.append(speaker.say("dropped", wishes=quoted(exchange.catalog, dropped)))
     if names := _titles(exchange, (e.item for e in meaning.events if isinstance(e, Unlike))):
@@ -154,6 +164,8 @@ def _opening(exchange: Exchange, decision: Decision) -> str:
     if decision.doubted:
         return speaker.say("list_doubted", value=decision.doubted.name)
     wishes = speaker.wishes(state.wishes) if state.wishes else ""
+    if intent is Intent.UNDO and wishes:
+        return speaker.say("list_undone", wishes=wishes)
     unchanged = (state.wishes, state.liked) == (before.wishes, before.liked)
     if unchanged and exchange.context.listed and intent is not Intent.COMPLAIN:
         # A button is read as a wish, and its reply says which item it was about.

@@ -35,6 +35,8 @@ def respond(exchange: Exchange, recommend: Recommend = recommend_or_ask) -> Repl
             return answers.recap(exchange)
         case Intent.REPEAT:
             return show_again(exchange) if context.present else exchange.remark("nothing_listed")
+        case Intent.UNDO if not (exchange.state.wishes or exchange.state.liked):
+            return exchange.remark("undone")
         case Intent.ACCEPT:
             return _accept(exchange)
         case Intent.YES:

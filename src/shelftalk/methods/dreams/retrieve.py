@@ -51,6 +51,8 @@ class Retrieval:
     """For each of `rows`, whether it is about every topic. True if there is none."""
     unrefined: Rows | None = None
     """The best rows by the plain query, where a refinement beat it."""
+    preferred: int = 0
+    """How many of the first rows meet a preference that the others do not."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _WANTS_ITEMS = {
     Intent.SEEN,
     Intent.COMPLAIN,
     Intent.WITHDRAW,
+    Intent.UNDO,
 }
 
 
@@ -26,7 +27,7 @@ def list_size(exchange: Exchange) -> int:
 
 def situation_of(exchange: Exchange, found: Retrieval, total: int) -> Situation:
     meaning, context, state = exchange.meaning, exchange.context, exchange.state
-    steered = bool(state.liked or state.of(Topic))
+    steered = bool(state.liked or state.of(Topic) or found.preferred)
     informed = bool(state.wishes or state.liked)
     critiqued = any(
         isinstance(w, Order) or (isinstance(w, Range) and w.relative) for w in exchange.added
@@ -48,7 +49,8 @@ def situation_of(exchange: Exchange, found: Retrieval, total: int) -> Situation:
     if meaning.intent is Intent.NO:
         turned_down = list(context.present)
     # With a topic, only the items on it are worth asking questions about.
-    on_topic = max(int(found.on_topic.sum()), list_size(exchange))
+    on_topic = min(int(found.on_topic.sum()), found.preferred or len(found.rows))
+    on_topic = max(on_topic, list_size(exchange))
     return Situation(
         rows=found.rows[:on_topic],
         scores=found.scores[:on_topic],

@@ -8,7 +8,7 @@ from functools import cache
 
 from shelftalk.catalog.words import words
 from shelftalk.dialogue import Action, Turn
-from shelftalk.language.reading.english import English
+from shelftalk.language.english import English
 from shelftalk.language.wording.terms import item_name, item_names, sentence
 from shelftalk.methods.dreams_paper.state import Move, State
 from shelftalk.methods.dreams_paper.subject import Subject

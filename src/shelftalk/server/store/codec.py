@@ -18,6 +18,7 @@ from shelftalk.preferences import (
     Mark,
     NoPreference,
     Order,
+    Prefer,
     Preferences,
     Range,
     Topic,
@@ -98,6 +99,8 @@ def _event_json(event: Event) -> Json:
             return {"kind": "avoid_text", "text": text, "including": including}
         case Order(column, descending):
             return {"kind": "order", "column": column, "descending": descending}
+        case Prefer(wish):
+            return {"kind": "prefer", "wish": _event_json(wish)}
         case Withdraw(wish):
             return {"kind": "withdraw", "wish": _event_json(wish)}
         case NoPreference(column):
@@ -124,6 +127,8 @@ def _event(record: Json) -> Any:
             return AvoidText(record["text"], tuple(record["including"]))
         case "order":
             return Order(record["column"], record["descending"])
+        case "prefer":
+            return Prefer(_event(record["wish"]))
         case "withdraw":
             return Withdraw(_event(record["wish"]))
         case "no_preference":

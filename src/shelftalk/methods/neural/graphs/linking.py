@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shelftalk.catalog.words import words
-from shelftalk.language.reading.phrases import Phrases
+from shelftalk.language.phrases import Phrases
 from shelftalk.methods.neural.graphs.knowledge import KnowledgeGraph
 from shelftalk.methods.neural.scripts import Line
 

@@ -1,8 +1,10 @@
 """The labeller that training and chat share: a linear classifier of each sentence's words."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import pairwise
 from typing import Literal, Self
 
@@ -11,7 +13,6 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from scipy.special import softmax
 
 from shelftalk.catalog.words import singular, words
-from shelftalk.language.lexicon import table
 from shelftalk.methods.neural.scripts import Line, Script
 
 EMOTIONS = (
@@ -92,8 +93,13 @@ def sentences(text: str) -> list[Sentence]:
     return found
 
 
+@cache
+def _shorthand() -> dict[str, str]:
+    return tomllib.loads((files(__package__) / "shorthand.toml").read_text("utf-8"))
+
+
 def _spelled_out(word: str) -> str:
-    return _CONTRACTIONS.get(word) or table("shorthand").get(word) or word
+    return _CONTRACTIONS.get(word) or _shorthand().get(word) or word
 
 
 def features(sentence: Sentence) -> list[str]:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 from scipy.special import log_softmax
 
-from shelftalk.language.reading.intents import examples
 from shelftalk.methods.neural.ecr.emotions.labeller import (
     EMOTIONS,
     TITLE,
@@ -26,8 +25,10 @@ def taught() -> EmotionWeights:
     texts = [(folder / f"{emotion}.txt").read_text("utf-8") for emotion in EMOTIONS]
     labelled = [
         (features(sentence), label)
-        for text, label in examples(texts)
-        for sentence in sentences(text.format(title=TITLE))
+        for label, text in enumerate(texts)
+        for line in text.splitlines()
+        if not line.startswith("#")
+        for sentence in sentences(line.format(title=TITLE))
     ]
     places: dict[str, int] = {}
     cells = [

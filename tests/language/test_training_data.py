@@ -1,0 +1,37 @@
+"""The reader's labelled data, and the model that is shipped."""
+
+import random
+import re
+
+from shelftalk.language.reading.model import FOLDER
+from training import sources
+from training.labels import DATA
+from training.variation import Variation
+
+
+def test_every_message_follows_the_format_and_none_is_about_hotels():
+    examples = sources.written()
+    assert len(examples) >= 20_000
+    assert not [one.schema.name for one in examples if re.search("hotel|hostel", one.schema.noun)]
+
+
+def test_variation_keeps_each_mark_on_its_words():
+    rng = random.Random(0)
+    examples = rng.sample(sources.written(), 2_000)
+    for one in map(Variation(examples, rng).of, examples):
+        for mark in one.marks:
+            said = one.text[mark.start : mark.end]
+            assert said and said == said.strip(), one
+
+
+def test_labels_on_public_text_hold_none_of_it():
+    for path in (DATA / "public").iterdir():
+        assert not re.search(r"\[(?!\d+-\d+\|)", path.read_text("utf-8"))
+
+
+def test_labels_on_public_text_find_their_words(data_dir):
+    assert all(mark.end <= len(one.text) for one in sources.referenced() for mark in one.marks)
+
+
+def test_the_model_is_small_enough_to_ship():
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 30_000_000

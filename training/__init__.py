@@ -1,0 +1,1 @@
+"""The reader's labelled data, and the recipe that turns it into a model."""
