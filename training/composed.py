@@ -40,7 +40,7 @@ def _phrase(
     """A kind of frame, and a marked phrase for it."""
     own, name, draw = phrases["attributes"].get(label, {}), column.name, rng.random()
     if column.group == "numbers" and draw < 0.85:
-        if (uses := [use for use in _FRAMES if use in own]) and draw < 0.5:
+        if (uses := [use for use in _FRAMES if use in own]) and draw < 0.35:
             use = rng.choice([*uses, *(use for use in uses if use in ("more", "less"))])
             kind = rng.choice(_FRAMES[use])
             # The first phrases of a list are the commonest.
@@ -51,7 +51,16 @@ def _phrase(
             list(phrases["years" if label == "year" else "amounts"].items())
         )
         figure = f"{rng.uniform(*column.range):.{int(column.range[1] <= 10)}f}"
-        if column.unit and column.unit in "$£€¥₹":
+        if label == "year" and rng.random() < 0.3:
+            periods = (
+                f"{figure[:3]}0s",
+                f"{figure[2]}0s",
+                "20th century",
+                "last century",
+                "this century",
+            )
+            figure = rng.choice(periods)
+        elif column.unit and column.unit in "$£€¥₹":
             figure = rng.choice(("", column.unit)) + figure
         elif label not in ("year", "price"):
             figure += f" {column.unit or ('stars' if label == 'rating' else name)}"

@@ -25,7 +25,7 @@ from training.labels import (
 
 HELD_OUT_CATALOGS = ("anime", "bikes", "jewellery", "attractions")
 HELD_OUT_STYLE = "formal"
-_COMPOSED = {"films": 550, "books": 400, "cinema-archive": 250, "recipes": 300, "clothes": 250}
+_COMPOSED = {"films": 1100, "books": 700, "cinema-archive": 500, "recipes": 500, "clothes": 400}
 _WISHES = {"W": Role.WANT, "A": Role.AVOID, "N": Role.NONE}
 _SNIPS_KINDS = {
     **dict.fromkeys(("album", "track", "restaurant_name", "object_name"), Kind.TITLE),
@@ -69,7 +69,7 @@ def plain() -> Iterator[Example]:
     """Composed messages, to the catalogues that are trained on."""
     for path in sorted((DATA / "catalogs").glob("*.toml")):
         if path.stem not in HELD_OUT_CATALOGS:
-            for line in composed(schema(path.stem), _COMPOSED.get(path.stem, 35)):
+            for line in composed(schema(path.stem), _COMPOSED.get(path.stem, 45)):
                 yield parse(line, schema(path.stem), "composed")
 
 

@@ -23,5 +23,6 @@ class LocalReader:
         return self.knowledge.parser.parse(text[:LONGEST_MESSAGE], context)
 
     def read(self, text: str, context: Context) -> Meaning:
-        meaning = interpret(self.parse(text, context), self.knowledge, context)
-        return replace(meaning, truncated=len(text) > LONGEST_MESSAGE)
+        message = self.parse(text, context)
+        meaning = interpret(message, self.knowledge, context)
+        return replace(meaning, truncated=message.truncated or len(text) > LONGEST_MESSAGE)

@@ -9,7 +9,7 @@ from shelftalk.language.llm.interpretation import Interpretation
 from shelftalk.language.llm.merging import accounts_for, is_settled, merge
 from shelftalk.language.llm.utterance import Tongue, Utterance, setting_language
 from shelftalk.language.meaning import Intent, Meaning
-from shelftalk.language.reader import LONGEST_MESSAGE, LocalReader
+from shelftalk.language.reader import LocalReader
 from shelftalk.language.title_matching import TitleMatcher
 from shelftalk.language.wording.terms import item_name, phrases, shortened
 from shelftalk.llm import LLM, Prompts
@@ -63,7 +63,7 @@ class ModelReader:
             meaning, used = self._meaning(form, said, context, translated)
         if not translated:
             meaning = merge(local, meaning, self._knowledge.index, context, said.changes_course)
-        meaning = replace(meaning, truncated=len(text) > LONGEST_MESSAGE)
+        meaning = replace(meaning, truncated=local.truncated)
         return Reading(meaning, _language(form.language, sample), len(form.notes) - used)
 
     def _heard(self, messages: Sequence[str]) -> list[Utterance]:

@@ -50,6 +50,7 @@ class Message:
     tokens: list[Token]
     chances: dict[Act, float]
     mentions: list[Mention]
+    truncated: bool = False
 
     @cached_property
     def acts(self) -> frozenset[Act]:

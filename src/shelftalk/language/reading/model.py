@@ -1,8 +1,8 @@
 """Running the reader's model: a small transformer that `training/` builds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,10 +74,15 @@ class Vocabulary:
 
     def message(self, last_turn: str, words: Sequence[str]) -> Pieces:
         opening = self.name(last_turn)
-        parts = [self._split(word[:40])[:_MOST_PIECES] for word in words]
+        parts = [self._split(word)[:_MOST_PIECES] for word in words]
         owners = [at for at, part in enumerate(parts) for _ in part]
         ids = [piece for part in parts for piece in part]
         return Pieces([*opening, *ids, self._end], [*[-1] * len(opening), *owners, -1])
+
+    def fitting(self, words: Iterable[str], pieces: int) -> int:
+        """How many of the first words have that many pieces or fewer."""
+        totals = accumulate(len(self._split(word)[:_MOST_PIECES]) for word in words)
+        return sum(1 for _ in takewhile(pieces.__ge__, totals))
 
     def name(self, text: str) -> list[int]:
         return [self._start, *self._split(text[:200])[:_LONGEST_NAME], self._end]
@@ -98,14 +103,14 @@ class Model:
     """Safe to share between threads."""
 
     def __init__(self, folder: Path) -> None:
-        self._vocabulary = Vocabulary(folder / VOCABULARY_FILE)
+        self.vocabulary = Vocabulary(folder / VOCABULARY_FILE)
         self._session = open_session(folder / MODEL_FILE)
         self._version = self._session.get_modelmeta().custom_metadata_map["version"]
         self._vector = lru_cache(1 << 10)(self._name_vector)
 
     def read(self, last: str, words: Sequence[str], hints: Floats) -> tuple[Floats, Floats]:
         """The mean output of the whole input, and that of each word."""
-        ids, owners = self._vocabulary.message(last, words)
+        ids, owners = self.vocabulary.message(last, words)
         outputs = self._run(ids, np.concatenate([hints, np.zeros((1, len(Hint)), "f4")])[owners])
         shares = (np.arange(len(words))[:, None] == owners).astype(np.float32)
         return outputs.mean(axis=0), (shares / shares.sum(axis=1, keepdims=True)) @ outputs
@@ -121,7 +126,7 @@ class Model:
 
     def _name_vector(self, text: str) -> Floats:
         # One at a time, as the int8 model's result depends on what else is in a batch.
-        ids = self._vocabulary.name(text)
+        ids = self.vocabulary.name(text)
         vector: Floats = self._run(ids, np.zeros((len(ids), len(Hint)), np.float32)).mean(axis=0)
         return vector
 

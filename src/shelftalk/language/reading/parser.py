@@ -17,7 +17,8 @@ from shelftalk.language.reading.tokens import Token, key_of, text_of, tokenize
 
 _WINDOW = 90
 """The most tokens that the model reads at once."""
-_MOST_MENTIONS = 32
+_MOST_PIECES, _MOST_MENTIONS = 1000, 32
+"""They bound the cost of a message. Prose of 4,000 characters has about 900 pieces."""
 _AVOIDED = 0.35
 """A doubtful exclusion is kept from this chance on, unless a wish is likelier."""
 _ABOUT_ITEMS = (*ASKING, Act.LIKE, Act.SEEN, Act.REJECT, Act.ACCEPT)
@@ -31,7 +32,8 @@ class Parser:
         self.linker = self._resolver.linker
 
     def parse(self, text: str, context: Context) -> Message:
-        tokens = tokenize(text)
+        every = tokenize(text)
+        tokens = every[: self._model.vocabulary.fitting((t.text for t in every), _MOST_PIECES)]
         if not any(token.key for token in tokens):
             return Message(tokens, dict.fromkeys(Act, 0.0) | {Act.HELP: 1.0}, [])
         asked = (a.label for a in self.linker.attributes if a.column and a.column == context.asked)
@@ -44,7 +46,9 @@ class Parser:
         edges = softmax(outputs[:, HEADS.edges])
         spans = [part for span in _spans(edges, tokens) for part in self._parts(tokens, span)]
         chances = dict(zip(Act, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
-        message = Message(tokens, chances, [])
+        message = Message(
+            tokens, chances, [], len(tokens) < len(every) or len(spans) > _MOST_MENTIONS
+        )
         for span in spans[:_MOST_MENTIONS]:
             output, chance = outputs[span].mean(axis=0), 1 - float(edges[span, 0].mean())
             if mention := self._mention(message, span, output, context):

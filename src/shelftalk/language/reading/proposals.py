@@ -64,6 +64,8 @@ class Proposer:
         """For each token, a flag per `Hint`. Of overlapping names, the first and longest counts."""
         hints = np.zeros((len(tokens), len(Hint)), np.float32)
         shown = {singular(word) for row in listed for word in words(self.catalog.titles[row])}
+        has_word = self.names.has_word
+        known = [not t.key or any(map(has_word, {t.word, t.key, f"{t.key}s"})) for t in tokens]
         title_end = value_end = 0
         for start, token in enumerate(tokens):
             if not token.key:
@@ -73,7 +75,7 @@ class Proposer:
             hints[start, Hint.CAPITAL] = token.text[0].isupper()
             if self._grades and (figure := quantity(token.text)):
                 hints[start, Hint.GRADE] = figure.low in self._grades
-            for end, key in self._keys_from(tokens, start):
+            for end, key in _keys_from(tokens, start, known):
                 if end > title_end and self.names.has_title(key):
                     if end == start + 1:
                         hints[start, Hint.ONE_WORD_TITLE] = 1
@@ -98,7 +100,7 @@ class Proposer:
             # Among thousands of names, some bit player is called Mars or He.
             if not (ordinary and self._is_obscure(value)):
                 found[value] |= match
-        if not any(Match.WHOLE in match for match in found.values()):
+        if not any(len(tokens) == 1 or Match.WHOLE in match for match in found.values()):
             for value, match in self._misspelt(tokens):
                 found.setdefault(value, match | Match.MISSPELT)
         for synonym in self.lexicon.synonyms.find([t.word for t in tokens]).within(0, len(tokens)):
@@ -169,13 +171,6 @@ class Proposer:
         has_years = self.catalog.number(Measure.YEAR) is not None
         return self.names.titles(key_of(tokens[:-1])) if dated and has_years else []
 
-    def _keys_from(self, tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
-        key = ""
-        for end, token in enumerate(tokens[start : start + _LONGEST_TITLE], start + 1):
-            if token.key:
-                key += token.key
-                yield end, key
-
     def _named(self, key: str) -> Iterator[tuple[Value, Match]]:
         twins = (m for noun in self.lexicon.item_nouns for m in self.names.values(key + noun))
         # A file may hold both "Action" and "Action film", which are one wish.
@@ -214,3 +209,14 @@ class Proposer:
 
     def _value(self, match: ValueName) -> Value:
         return Value(match.column, self.catalog.facets[match.column].values[match.code])
+
+
+def _keys_from(tokens: Sequence[Token], start: int, known: list[bool]) -> Iterator[tuple[int, str]]:
+    """The key of each stretch from a position. Past two tokens, all must be words of some name."""
+    key = ""
+    for end, token in enumerate(tokens[start : start + _LONGEST_TITLE], start + 1):
+        if end > start + 2 and not all(known[start:end]):
+            return
+        if token.key:
+            key += token.key
+            yield end, key

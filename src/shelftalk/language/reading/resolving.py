@@ -26,7 +26,7 @@ from shelftalk.language.reading.quantities import Quantity
 from shelftalk.language.reading.tokens import Token
 from shelftalk.preferences import Value
 
-_RENOWN, _NAMED_ROLE = 0.8, 4.0
+_RENOWN, _CUES = 0.8, {Feature.NAMED_NEARBY: 9.0, Feature.HELD: 2.0}
 """Priors among people, in log odds. The made-up catalogues have too few namesakes to teach them."""
 _RIVAL = 0.5
 """Another link that is this share as likely as the best is meant as well."""
@@ -34,6 +34,8 @@ _LINKED = 0.3
 """A term's link that is less likely than this is not made."""
 _RELATIONS = list(Relation)
 _FIGURES = _RELATIONS.index(Relation.LOW)
+_UPWARD = {Relation.ABOVE, Relation.AT_LEAST, Relation.HIGH, Relation.MORE, Relation.MOST}
+_LEVEL = {Relation.EQUAL, Relation.AROUND}
 
 
 class Resolver:
@@ -48,7 +50,7 @@ class Resolver:
     ) -> Mention | None:
         """None where the mention means none of the candidates."""
         found = self.linker.candidates(tokens, mention.start, mention.end, mention.kind, context)
-        chances = _without_false_absences(softmax(self._scores(output, found)), found)
+        chances = self._chances(self._scores(output, found), found)
         best, of_values = int(chances.argmax()), chances * found.features[:, Feature.VALUE]
         if best == 0 and mention.role is Role.WANT and of_values.max() >= _LINKED:
             best = int(of_values.argmax())
@@ -90,14 +92,18 @@ class Resolver:
         if features[:, Feature.SAME_UNIT].any():
             # A figure with a unit limits something, if only what is not recorded.
             scores[0] = -np.inf
+        return scores
+
+    def _chances(self, scores: Floats, found: Candidates) -> Floats:
+        chances, features = softmax(scores), found.features
         people = np.flatnonzero(features[:, Feature.PEOPLE] * features[:, Feature.VALUE])
         if len(people) > 1:
             # Of namesakes, or of one person's roles, the best known is the likeliest.
             names = filter(None, (found.values[at] for at in people))
-            renown = np.log1p([self._proposer.renown(name) for name in names])
-            scores[people] += _RENOWN * (renown - renown.max())
-            scores[people] += _NAMED_ROLE * features[people, Feature.NAMED_NEARBY]
-        return scores
+            prior = _RENOWN * np.log1p([self._proposer.renown(name) for name in names])
+            prior += features[people][:, list(_CUES)] @ list(_CUES.values())
+            chances[people] = chances[people].sum() * softmax(scores[people] + prior)
+        return _without_false_absences(chances, found)
 
     def _main_number(self, attribute: Attribute, tokens: Sequence[Token]) -> Attribute:
         """A price is the main one and a time is the total, unless the message names another."""
@@ -157,7 +163,16 @@ def _with_relation(
     is_figure = mention.kind is Kind.NUMBER or (numeric and mention.text[0].isdigit())
     if mention.kind is Kind.COLUMN or not (numeric or (is_figure and figure)):
         return mention
-    if not is_figure:
-        return replace(mention, relation=_RELATIONS[_FIGURES + int(logits[_FIGURES:].argmax())])
-    relation = _RELATIONS[logits[:_FIGURES].argmax()]
-    return replace(mention, quantity=figure, relation=relation) if figure else None
+    if is_figure and figure is None:
+        return None
+    first = 0 if is_figure else _FIGURES
+    chances = softmax(logits[:_FIGURES] if is_figure else logits[_FIGURES:])
+    relation = _RELATIONS[first + int(chances.argmax())]
+    # Only the direction counts: whether a bound is strict is no reason for doubt.
+    alike = [
+        (one in _UPWARD, one in _LEVEL) == (relation in _UPWARD, relation in _LEVEL)
+        for one in _RELATIONS
+    ]
+    certainty = mention.certainty * float(chances @ alike[first : first + len(chances)])
+    figure = figure if is_figure else None
+    return replace(mention, quantity=figure, relation=relation, certainty=certainty)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from shelftalk.catalog.words import fold, name_key
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+(?:['’`´][^\W_]+)*|(\S)\1*")
+_LONGEST_WORD = 40
 _APOSTROPHES = str.maketrans("", "", "'’`´")
 
 
@@ -28,7 +29,7 @@ def tokenize(text: str) -> list[Token]:
     return [
         Token(typed, *found.span(), fold(typed.translate(_APOSTROPHES)) or typed, name_key(typed))
         for found in _TOKEN.finditer(text)
-        for typed in [found[0]]
+        for typed in [found[0][:_LONGEST_WORD]]
     ]
 
 

@@ -270,8 +270,12 @@ class Wishes:
         elif facet and mention.role in (Role.SAME, Role.AVOID):
             names = (name for row in self._anchors for name in facet.values_of(row)[:1])
             values = [Value(facet.name, name) for name in names]
-            if own and len(self._anchors) != 1:
-                values = [value for wish in own for value in values_of(wish)]
+            if len(self._anchors) != 1:
+                # "He" is whoever was asked for, in this role.
+                wanted = (v for w in self._held if isinstance(w, Want) for v in w.options)
+                alike = (v for v in wanted if v.column == facet.name or facet.people)
+                held = [Value(facet.name, v.name) for v in alike if facet.code(v.name) is not None]
+                values = held or values
             if options := tuple(dict.fromkeys(values)):
                 found = map(Avoid, options) if mention.role is Role.AVOID else [Want(options)]
                 self._stated |= dict.fromkeys(found, 1.0)

@@ -92,15 +92,12 @@ def show_again(exchange: Exchange) -> Reply:
 def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     """A wish that only earlier items meet is a request for those."""
     state = exchange.state
-    stated = (plain(event) for event in exchange.meaning.events if isinstance(event, Wish))
-    narrowing = any(
-        isinstance(w, Want | Topic) or (isinstance(w, Range) and not w.relative) for w in stated
-    )
+    stated = [plain(event) for event in exchange.meaning.events if isinstance(event, Wish)]
+    limits = any(isinstance(w, Want) or (isinstance(w, Range) and not w.relative) for w in stated)
     allowed = fitting & _unjudged(exchange)
-    if not narrowing or not allowed.any():
-        return None
     found = exchange.finder.best(state, allowed, LONGEST_LIST)
-    if not found.on_topic.any():
+    on_topic = found.on_topic.any() and any(isinstance(wish, Topic) for wish in stated)
+    if not (allowed.any() and (limits or on_topic)):
         return None
     rows = found.rows[: list_size(exchange)].tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
