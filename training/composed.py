@@ -51,7 +51,7 @@ def _phrase(
             list(phrases["years" if label == "year" else "amounts"].items())
         )
         figure = f"{rng.uniform(*column.range):.{int(column.range[1] <= 10)}f}"
-        if label == "year" and rng.random() < 0.3:
+        if label == "year" and len(figure) == 4 and rng.random() < 0.3:
             periods = (
                 f"{figure[:3]}0s",
                 f"{figure[2]}0s",
