@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from shelftalk.catalog import Measure
 from shelftalk.catalog.cells import Notation, as_text, parse_number, split_values
+from shelftalk.catalog.cells.dates import today
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_what_python_prints_reads_back(number):
 
 DATE_FORMS = """%Y-%m-%d|%d/%m/%Y|%m/%d/%Y|%d.%m.%Y|%Y%m%d|%d/%m/%y|%m-%d-%y|%d-%b-%y|%B %d, %Y
 %d %b %Y|%Y-%m-%dT%H:%M:%SZ|%Y-%m-%d %H:%M:%S.000+02:00|%A, %B %d, %Y|%b %Y|%Y/%m/%d %I:%M %p"""
-days = st.dates(date(1930, 1, 1), date(2029, 12, 31))
+days = st.dates(date(today().year - 99, 1, 1), today())
 
 
 @given(days, st.sampled_from(DATE_FORMS.replace("\n", "|").split("|")))

@@ -3,6 +3,8 @@
 import pytest
 
 from shelftalk.catalog import Measure, Role, Settings, read_catalog
+from shelftalk.catalog.cells.dates import today
+from shelftalk.errors import ShelftalkError
 
 
 def read_columns(settings=None, **columns):
@@ -24,6 +26,18 @@ def values(catalog, name):
         ("price", "1.234¦12,50", [1234, 12.5]),
         ("price", "1,234¦12.50¦N/A", [1234, 12.5, None]),
         ("price", "$1,234¦$5", [1234, 5]),
+        ("price", "1.299¦899", [1299, 899]),
+        ("price", "1,299¦25¦40", [1299, 25, 40]),
+        ("price", "$1.299¦$899", [1299, 899]),
+        ("price", "1.234 €¦5 €", [1234, 5]),
+        ("price", "1.799¦1.85¦2", [1.799, 1.85, 2]),
+        ("mileage", "42,000¦31,000", [42000, 31000]),
+        ("mileage", "42.000¦900¦9500", [42000, 900, 9500]),
+        ("weight", "5¦1.234¦2.500", [5, 1.234, 2.5]),
+        ("temperature", "-1¦20", [-1, 20]),
+        ("flavour", "-1¦sweet", [None, ["sweet"]]),
+        ("duration (min)", "1:30¦0:45", [1.5, 0.75]),
+        ("duration (h)", "1:30¦0:45", [90, 45]),
         ("weight", "500 g¦1.5 kg¦20g", [500, 1500, 20]),
         ("weight (kg)", "500 g¦2", [0.5, 2]),
         ("duration_ms", "225000¦90000", [3.75, 1.5]),
@@ -49,20 +63,53 @@ def test_a_column_is_read_as_a_whole(name, cells, expected):
 @pytest.mark.parametrize(
     ("name", "cells", "expected", "warning"),
     [
-        ("weight", "5¦1.234¦2.500", [5, 1.234, 2.5], r"2 rows (first on line 2) had a value like"),
-        ("price", "1.234 €¦5 €", [1234, 5], 'set decimal = ","'),
+        ("prep time", "-1¦20", [None, 20], "(line 1) had a negative number in 'prep time'"),
+        ("price", "-1¦20", [None, 20], "a negative number"),
+        ("weight", "-1¦20", [None, 20], "a negative number"),
         ("price", "$5¦$6¦€7", [5, 6, None], "(line 3) had an amount that cannot be converted to $"),
         ("price", "5¦ask us", [5, None], "(line 2) had no number in 'price', such as 'ask us'"),
         ("year", "1999¦soon", [1999, None], "(line 2) had no year or date"),
         ("released", "31/03/99¦01/02/03", [1999, 2003], "last two digits"),
         ("released", "99-03-31¦03-02-01", [1999, 2003], "first two digits"),
-        ("duration", "1:30¦0:45", [1.5, 0.75], "minutes and seconds"),
     ],
 )
 def test_a_guess_or_a_loss_is_reported(name, cells, expected, warning):
     catalog = read_columns(**{name: cells})
     assert values(catalog, name) == expected
     assert [warning in message for message in catalog.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "remedy"),
+    [
+        ("price", "1.299¦2.499", 'decimal = ","'),
+        ("price", "1.299¦899.50¦1450.00", 'decimal = ","'),
+        ("weight", "1.299¦2,499", 'decimal = ","'),
+        ("duration", "1:30¦0:45", r"\(h\) or \(min\)"),
+    ],
+)
+def test_what_the_cells_leave_open_is_refused(name, cells, remedy):
+    with pytest.raises(ShelftalkError, match=f"line 1.* in '{name}'.*{remedy}"):
+        read_columns(**{name: cells})
+
+
+def test_semicolons_put_a_comma_in_doubt(read):
+    text = "name;weight\nSofa;42,000\nLamp;1,250\n"
+    with pytest.raises(ShelftalkError, match="decimal"):
+        read(text)
+    assert values(read(text, settings=Settings(decimal=",")), "weight") == [42, 1.25]
+
+
+def test_a_short_year_is_never_in_the_future():
+    now = today().year
+
+    def released(*years):
+        return read_columns(released="¦".join(f"31/03/{year % 100:02}" for year in years))
+
+    years = [now - 98, now - 70, now - 30, now]
+    assert values(released(*years), "released") == years
+    with pytest.raises(ShelftalkError, match="century"):
+        released(now - 1, now, now + 1)
 
 
 def test_the_setting_or_another_column_settles_the_decimal_mark():

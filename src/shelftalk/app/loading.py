@@ -111,8 +111,14 @@ def open_chat(
     settings: SettingsSource,
     encoder: str | Encoder | None,
     host_seed: int,
+    public: bool = False,
 ) -> Chat:
+    """If `public`, the method never meets a column that is not known to be public."""
     catalog, dataset = materials(recipe, source, settings)
+    if public:
+        catalog = catalog.published()
+        if dataset:
+            dataset.catalog = catalog
     encoder = recipe.encoder(encoder)
     index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
     ready, manifest = recipe.ready(index, dataset)
@@ -132,7 +138,8 @@ def build_index(catalog: Catalog, encoder_name: str) -> int:
     Index(catalog, None)
     embedded = 0 if encoder is None else build_vectors(catalog, encoder)
     LocalReader(Index(catalog, encoder))
-    return embedded
+    served = catalog.published()
+    return embedded + (0 if served is catalog else build_index(served, encoder_name))
 
 
 def open_catalog(source: CatalogSource = None, settings: SettingsSource = None) -> Catalog:

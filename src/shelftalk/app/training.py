@@ -3,18 +3,19 @@
 import os
 import tempfile
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from shelftalk.app.language_models import resumable
-from shelftalk.app.loading import learning_ground
+from shelftalk.app.loading import SettingsSource, learning_ground
 from shelftalk.app.models.folder import check_destination, save_model
 from shelftalk.app.models.manifest import Manifest
 from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.datasets import Dataset, load_dataset
 from shelftalk.dialogue import Ranker, Recommender
-from shelftalk.errors import ShelftalkError
+from shelftalk.errors import ShelftalkError, warn
 from shelftalk.llm import LLM
 from shelftalk.methods.registry import needs_encoder, needs_index
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
@@ -68,6 +69,7 @@ def train(
     llm: LLM | None = None,
     user_llm: LLM | None = None,
     ratings: str | os.PathLike[str] | None = None,
+    settings: SettingsSource = None,
 ) -> Manifest:
     """Train a method afresh, and save it with its catalogue in the folder `out`.
 
@@ -80,7 +82,9 @@ def train(
             f"{method} is trained already. Name its method instead: {recipe.saved.manifest.method}."
         )
     if isinstance(dataset, str):
-        dataset = learning_ground(recipe, dataset, ratings=Path(ratings) if ratings else None)
+        dataset = learning_ground(recipe, dataset, settings, Path(ratings) if ratings else None)
+    elif settings is not None:
+        raise ShelftalkError("This data set is already open. Give its settings when opening it.")
     # Training can take an hour, so a folder that cannot be written is refused before it.
     try:
         check_destination(folder)
@@ -88,12 +92,20 @@ def train(
         tempfile.TemporaryFile(dir=folder.resolve().parent).close()
     except OSError as error:
         raise _unwritable(folder, error) from None
+    # What a method has learnt cannot be kept back when it is served.
+    catalog, dataset = dataset.catalog, copy(dataset)
+    dataset.catalog = catalog.published()
+    if catalog.unvetted:
+        warn(
+            f"The model does not learn from {', '.join(map(repr, catalog.unvetted))}, which a "
+            "server would keep back. To use a column, name it under publish in the settings."
+        )
     index = index_for(recipe, dataset, encoder)
     built = recipe.build(index)
     with resumable():
         manifest = recipe.fit(built, index, dataset)
     try:
-        save_model(folder, manifest, built, dataset.catalog)
+        save_model(folder, manifest, built, catalog)
     except OSError as error:
         raise _unwritable(folder, error) from None
     return manifest

@@ -12,6 +12,7 @@ from shelftalk.catalog.columns import Facet, Measure, Role
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.listing import Listing
 from shelftalk.catalog.packed import Lookup, Strings
+from shelftalk.catalog.publicity import unvetted_columns
 from shelftalk.catalog.shops.links import check_link
 from shelftalk.catalog.table import Table, report
 from shelftalk.catalog.titles import split_year, work_key
@@ -47,7 +48,11 @@ def build_arrays(listing: Listing, layout: Layout) -> Arrays:
     counts = [numbers[column.name].values for column in layout.with_role(Role.POPULARITY)]
     popularity = _popularity(counts[0]) if counts else np.ones(len(table), np.float32)
     prose = next((texts[c.name] for c in layout.with_role(Role.TEXT) if c.main), None)
-    years = [n.values for n in numbers.values() if n.measure is Measure.YEAR]
+    unvetted = unvetted_columns(layout.columns, listing.settings.publish)
+    # Visitors see an item's key, and could test guesses about a column against it.
+    keyed_facets = [facet for name, facet in facets.items() if name not in unvetted]
+    keyed_numbers = [number for name, number in numbers.items() if name not in unvetted]
+    years = [n.values for n in keyed_numbers if n.measure is Measure.YEAR]
     return arrays | {
         **nest("variants", variants),
         **nest("ids", Strings.of(ids).arrays()),
@@ -56,10 +61,12 @@ def build_arrays(listing: Listing, layout: Layout) -> Arrays:
         "layout": replace(
             layout, warnings=tuple(warnings), hides_sold_out=listing.hides_sold_out
         ).pack(),
+        "unvetted": np.array([column.name in unvetted for column in layout.columns]),
+        "sale_days": np.array([day.toordinal() for day in listing.sale_days], np.int64),
         "popularity": popularity,
         "works": find_works(titles, [*facets.values()], [*numbers.values()], prose, popularity),
         "title_keys": _hashes([work_key(title) for title in titles]),
-        "fact_keys": _fact_keys([*facets.values()], years, len(table)),
+        "fact_keys": _fact_keys(keyed_facets, years, len(table)),
     }
 
 

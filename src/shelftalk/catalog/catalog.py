@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,11 @@ from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
 from shelftalk.catalog.layout import Layout
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.typed import open_columns
-from shelftalk.catalog.variant_arrays import open_variants
+from shelftalk.catalog.variant_arrays import open_variants, variants_ignoring
 from shelftalk.catalog.variants import Offer, Variants, offer_of
 from shelftalk.dialogue import Cell, Item
 from shelftalk.preferences import ItemRef
-from shelftalk.storage import Arrays, digest, part
+from shelftalk.storage import Arrays, digest, nest, part
 
 _TOTAL_TIME = "total time"
 
@@ -45,6 +46,8 @@ class Catalog:
         self.other_titles = tuple(texts[c.name].values for c in layout.columns if c.alias)
         """Columns such as `original_title`, which items can be found by."""
         self.roles: Mapping[str, Role] = {c.name: c.role for c in layout.columns if not c.derived}
+        self.unvetted = tuple(c.name for c in compress(layout.columns, arrays["unvetted"]))
+        """The columns that are not known to be public, which `published` leaves out."""
         self.facets: Mapping[str, Facet] = facets
         self.numbers: Mapping[str, Number] = {**numbers, **_total_time(numbers)}
         self.texts: Mapping[str, Text] = texts
@@ -67,8 +70,21 @@ class Catalog:
     @cached_property
     def contents(self) -> str:
         """A digest of the cells as read. Unlike `fingerprint`, it outlasts an upgrade."""
-        names = sorted(self._arrays.keys() - {"layout"})
+        names = sorted(self._arrays.keys() - {"layout", "unvetted", "sale_days"})
         return digest(*(digest(self._arrays[name].tobytes()) for name in names))
+
+    def published(self) -> "Catalog":
+        """The catalogue for strangers, in which the unvetted columns are ignored."""
+        names = [name for name in self.unvetted if self.roles[name] is not Role.IGNORED]
+        if not names:
+            return self
+        arrays = self._arrays | {
+            "layout": self._layout.ignoring(names).pack(),
+            "popularity": self.popularity,
+            **nest("variants", variants_ignoring(part("variants", self._arrays), names)),
+        }
+        # What is cached for it goes along with what is cached for the whole.
+        return Catalog(self.name, f"{self.fingerprint}-published", arrays, self.synonyms)
 
     def number(self, measure: Measure) -> Number | None:
         """The main column of that measure."""

@@ -19,6 +19,7 @@ _GUIDE = {
     "currency": ("A code or a sign, if the prices do not show it.", 'currency = "EUR"'),
     "decimal": ("The decimal mark, for numbers such as 1.234.", 'decimal = ","'),
     "link": ("A template for each item's link.", 'link = "https://shop.example/p/{id}"'),
+    "publish": ("Columns that a server may show, besides those named below.", 'publish = ["fit"]'),
     "roles": ("id, title, facet, number, text, popularity, image, link or ignored.", ""),
     "labels": ("What replies call each column.", 'supplier = "maker"'),
     "measures": ("What a number is: year, price, rating, minutes or other.", 'amount = "price"'),
@@ -36,6 +37,10 @@ def draft_settings(catalog: Catalog, given: Settings) -> str:
     values["labels"] = {
         name: labelled[name].label for name in catalog.roles if name in labelled
     } | given.labels
+    # To name a column is to publish it, which is for its owner to decide.
+    for name in catalog.unvetted:
+        del values["roles"][name]
+        values["labels"].pop(name, None)
     # TOML wants plain keys before any table.
     ordered = sorted(values, key=lambda name: isinstance(values[name], Mapping))
     sections = ["\n".join(_section(name, values[name])) for name in ordered]
@@ -49,7 +54,7 @@ def _section(name: str, value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
         yield f"[{name}]"
         yield from map(_pair, value.keys(), value.values())
-    elif value is not None:
+    elif value not in (None, ()):
         yield _pair(name, value)
     if not value and example:
         yield f"# {example}"
@@ -63,7 +68,7 @@ def _written(value: object) -> str:
     match value:
         case str():
             return f'"{"".join(map(_escaped, value))}"'
-        case list():
+        case list() | tuple():
             return f"[{', '.join(map(_written, value))}]"
         case dict():
             return f"{{ {', '.join(map(_pair, value.keys(), value.values()))} }}"

@@ -67,6 +67,9 @@ class Hints:
     vague_files: frozenset[str]
     header_words: frozenset[str]
     kinds: Mapping[Phrase, list[Hint]]
+    buying: frozenset[str]
+    price_fillers: frozenset[str]
+    price_tiers: Mapping[str, frozenset[str]]
     currencies: frozenset[str]
     units: Mapping[str, str]
     """From a folded spelling of a unit or a currency to how it is shown."""
@@ -107,18 +110,22 @@ def load_hints() -> Hints:
     lists = tomllib.loads(files(__package__).joinpath("data/hints.toml").read_text("utf-8"))
     kinds: dict[Phrase, list[Hint]] = {}
     for kind, phrases in lists["kinds"].items():
-        for rank, text in enumerate(_listed(phrases)):
+        for rank, text in enumerate(listed(phrases)):
             kinds.setdefault(phrase(words(text)), []).append(Hint(Kind(kind), rank))
     units = _inverted(lists["currencies"] | lists["units"])
     nouns = _by_phrase(_inverted(lists["nouns"]))
-    clues = {clue: noun for noun, text in lists["noun_columns"].items() for clue in _listed(text)}
-    known = [*_listed(lists["qualifiers"]), *(word for key in (*kinds, *nouns) for word in key)]
+    clues = {clue: noun for noun, text in lists["noun_columns"].items() for clue in listed(text)}
+    known = [*listed(lists["qualifiers"]), *(word for key in (*kinds, *nouns) for word in key)]
+    prices = lists["prices"]
     return Hints(
-        fillers=frozenset(_listed(lists["fillers"])),
-        given_names=frozenset(_listed(lists["given_names"])),
-        vague_files=frozenset(_listed(lists["vague_files"])),
+        fillers=frozenset(listed(lists["fillers"])),
+        given_names=frozenset(listed(lists["given_names"])),
+        vague_files=frozenset(listed(lists["vague_files"])),
         header_words=frozenset(known),
         kinds=kinds,
+        buying=_singulars(prices["buying"]),
+        price_fillers=_singulars(prices["fillers"]),
+        price_tiers={tier: _singulars(text) for tier, text in prices["tiers"].items()},
         currencies=frozenset(lists["currencies"]),
         units=units,
         sizes={
@@ -126,9 +133,9 @@ def load_hints() -> Hints:
             for kind, sizes in lists["sizes"].items()
             for unit, size in sizes.items()
         },
-        counted=frozenset(_listed(lists["counted"])),
-        months=frozenset(m[:end] for m in _listed(lists["months"]) for end in (3, 4, None)),
-        date_words=frozenset(_listed(lists["date_words"])),
+        counted=frozenset(listed(lists["counted"])),
+        months=frozenset(m[:end] for m in listed(lists["months"]) for end in (3, 4, None)),
+        date_words=frozenset(listed(lists["date_words"])),
         labels=_by_phrase(_inverted(lists["labels"])),
         nouns=nouns,
         noun_columns=_by_phrase(clues),
@@ -157,10 +164,20 @@ def read_header(name: str) -> Header:
         parts = (*(counting[1] or "").split(), *counting[2].split(), "count")
     lists = load_hints()
     hints = [hint for run in phrases_in(parts) for hint in lists.kinds.get(run, ())]
+    if _is_buying_price(phrase(parts), hints):
+        hints.append(Hint(Kind.PRIVATE, 0))
     # "Supplier name" is private, and "brand name" is a brand before it is a name.
     hints.sort(key=lambda hint: (hint.kind not in _GUARDED, hint.kind is Kind.TITLE))
     signs = (sign for sign in "$€£¥₹%" if sign in name)
     return Header(parts, unit or next(signs, ""), tuple(hints))
+
+
+def _is_buying_price(parts: Phrase, hints: list[Hint]) -> bool:
+    """Whether it is like "dealer price". A lone "cost" is not: it may be all the price there is."""
+    money = sum(hint.kind in (Kind.PRICE, Kind.COST) for hint in hints)
+    costs = sum(hint.kind is Kind.COST for hint in hints)
+    buying = sum(word in load_hints().buying for word in parts)
+    return buying > 0 and money > 0 and (buying > costs or money > costs)
 
 
 def _split_unit(parts: Phrase) -> tuple[Phrase, str]:
@@ -229,12 +246,16 @@ def _known_words(text: str) -> list[str] | None:
     return None
 
 
-def _listed(text: str) -> list[str]:
+def listed(text: str) -> list[str]:
     return [fold(entry.strip()) for entry in text.split(",") if entry.strip()]
 
 
+def _singulars(text: str) -> frozenset[str]:
+    return frozenset(phrase(listed(text)))
+
+
 def _inverted(table: Mapping[str, str]) -> dict[str, str]:
-    return {other: name for name, text in table.items() for other in _listed(f"{name},{text}")}
+    return {other: name for name, text in table.items() for other in listed(f"{name},{text}")}
 
 
 def _by_phrase(table: Mapping[str, str]) -> dict[Phrase, str]:

@@ -1,7 +1,8 @@
 """What was decided about a catalogue: each column's role, and how to read and name it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Container
+from dataclasses import asdict, dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -40,6 +41,13 @@ class Layout:
 
     def with_role(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
+
+    def ignoring(self, names: Container[str]) -> Self:
+        """Each column keeps its position, by which its arrays are found."""
+        columns = (
+            Column(c.name, Role.IGNORED, c.label) if c.name in names else c for c in self.columns
+        )
+        return replace(self, columns=tuple(columns))
 
     def pack(self) -> NDArray[np.uint8]:
         """As an array, so that it is cached with the columns that it describes."""

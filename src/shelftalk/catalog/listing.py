@@ -1,8 +1,9 @@
 """From the rows of a file to the items on offer: variants joined, the unavailable left out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import chain
 
 from shelftalk.catalog.columns import Role
@@ -12,6 +13,7 @@ from shelftalk.catalog.shops.availability import tracks_stock
 from shelftalk.catalog.shops.grouping import read_plain
 from shelftalk.catalog.shops.links import LINK, fill_links
 from shelftalk.catalog.shops.nested import unnested
+from shelftalk.catalog.shops.sections import without_headings
 from shelftalk.catalog.shops.sheet import Hidden, Sheet, take
 from shelftalk.catalog.table import Table, report
 from shelftalk.errors import ShelftalkError
@@ -32,15 +34,19 @@ class Listing:
     """Only the columns that differ within some item, if any."""
     variant_counts: Sequence[int] = ()
     hides_sold_out: bool = False
+    sale_days: Collection[date] = ()
 
 
 def list_items(table: Table, settings: Settings) -> Listing:
     settings.check_roles()
     sheet = read_export(table)
     if sheet is None:
+        table, rows = without_headings(table)
         table, owners = unnested(table)
         _check_group_by(settings, table)
         sheet = read_plain(table, settings, owners)
+        # An id that is a row number counts the headings too.
+        sheet.origins = [rows[row] for row in sheet.origins] if sheet.origins else rows
     else:
         sheet = _regrouped(sheet, settings)
     if settings.link:
@@ -54,7 +60,7 @@ def list_items(table: Table, settings: Settings) -> Listing:
         knows_stock and not settings.show_unavailable,
         _over(sheet.defaults, settings, items),
     )
-    return Listing(items, chosen, origins, variants, counts, hides)
+    return Listing(items, chosen, origins, variants, counts, hides, sheet.sale_days)
 
 
 def _check_group_by(settings: Settings, table: Table) -> None:
@@ -139,6 +145,7 @@ def _over(defaults: Settings, given: Settings, items: Table) -> Settings:
     return given.model_copy(
         update={
             "noun": given.noun or defaults.noun,
+            "publish": (*defaults.publish, *given.columns),
             "roles": roles | given.roles,
             "labels": defaults.labels | given.labels,
             "measures": defaults.measures | given.measures,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from shelftalk.catalog.build import build_arrays
 from shelftalk.catalog.catalog import Catalog
+from shelftalk.catalog.cells.dates import today
 from shelftalk.catalog.formats import (
     Items,
     Snapshot,
@@ -59,7 +60,10 @@ def _from_path(path: Path, given: Settings | None) -> Catalog:
         return _build(table, name, settings)
 
     fingerprint = fingerprint_of(settings, snapshot.digest, name)
-    return Catalog(name, fingerprint, cached("catalog", fingerprint, build), settings.synonyms)
+    arrays = cached("catalog", fingerprint, build)
+    if (current := _as_of_today(fingerprint, arrays)) != fingerprint:
+        arrays = cached("catalog", current, build)
+    return Catalog(name, current, arrays, settings.synonyms)
 
 
 def _from_items(items: Items, settings: Settings) -> Catalog:
@@ -67,7 +71,14 @@ def _from_items(items: Items, settings: Settings) -> Catalog:
     fingerprint = fingerprint_of(
         settings, *(digest(name, *cells) for name, cells in table.columns.items())
     )
-    return Catalog(_UNNAMED, fingerprint, _build(table, _UNNAMED, settings), settings.synonyms)
+    arrays = _build(table, _UNNAMED, settings)
+    return Catalog(_UNNAMED, _as_of_today(fingerprint, arrays), arrays, settings.synonyms)
+
+
+def _as_of_today(fingerprint: str, arrays: Arrays) -> str:
+    """The same file gives other prices once a sale has started or ended."""
+    passed = int((arrays["sale_days"] <= today().toordinal()).sum())
+    return digest(fingerprint, str(passed)) if passed else fingerprint
 
 
 def fingerprint_of(settings: Settings, *content: str) -> str:

@@ -12,6 +12,8 @@ from shelftalk.catalog.formats import FileOptions, Limits, short_name
 from shelftalk.catalog.table import column_name
 from shelftalk.errors import ShelftalkError
 
+SUFFIX = ".shelftalk.toml"
+
 ColumnName = Annotated[str, AfterValidator(column_name)]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -32,6 +34,8 @@ class Settings(FileOptions):
     """Whether drafts and archived or sold-out rows are shown."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, for numbers such as 1.234 that do not show it."""
+    publish: tuple[ColumnName, ...] = ()
+    """Columns that a server shows, though their names do not say that they are public."""
     roles: dict[ColumnName, Role] = {}
     labels: dict[ColumnName, Phrase] = {}
     measures: dict[ColumnName, Measure] = {}
@@ -40,8 +44,13 @@ class Settings(FileOptions):
     synonyms: dict[Phrase, Phrase] = {}
     """From a phrase that users say to the facet value that it means."""
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that is named. To name one is to vouch for it, unless it is ignored."""
+        return (*self.publish, *self.roles, *self.labels, *self.measures, *self.separators)
+
     def check_columns(self, columns: Collection[str]) -> None:
-        for name in (*self.roles, *self.labels, *self.measures, *self.separators):
+        for name in self.columns:
             if name not in columns:
                 raise ShelftalkError(
                     f"The settings name a column {name!r} that the catalogue does not have. "
@@ -58,8 +67,13 @@ class Settings(FileOptions):
 
 
 def settings_beside(catalog: Path) -> Path:
+    """A link without settings of its own has those of the file that it leads to."""
     folder = catalog.resolve().parent if catalog.is_dir() else catalog.parent
-    return folder / f"{short_name(catalog)}.shelftalk.toml"
+    own = folder / f"{short_name(catalog)}{SUFFIX}"
+    if catalog.is_symlink() and catalog.is_file() and not own.exists():
+        targets = settings_beside(catalog.parent / catalog.readlink())
+        return targets if targets.exists() else own
+    return own
 
 
 def read_settings(path: Path) -> Settings:

@@ -16,6 +16,12 @@ class Table:
     lines: list[int] = field(default_factory=list)
     """Where each row starts in its source, from 1."""
     warnings: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
+    """For the columns whose unit is given in a row below the header."""
+    is_grid: bool = False
+    """Whether it comes from rows that a person may have laid out, and not from records."""
+    semicolons: bool = False
+    """Whether they split the cells, as is usual where the comma is the decimal mark."""
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -11,11 +11,13 @@ from shelftalk.catalog.cells import (
     as_text,
     is_missing,
     lacks_number,
+    parse_amount,
     parse_number,
     read_amount,
     split_values,
 )
 from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
+from shelftalk.catalog.hints import Kind, read_header
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.table import LIST_MARK, report
@@ -23,11 +25,25 @@ from shelftalk.catalog.words import fold
 from shelftalk.storage import Arrays, nest, part
 
 _LONGEST_EXAMPLE = 40
+_NEVER_NEGATIVE = (Measure.MINUTES, Measure.PRICE, Measure.POPULARITY)
+_SIGNED = frozenset({"floor", "discount", "power", "score", "elevation", "altitude"})
 
 
 def pack_numbers(cells: Sequence[str], column: Column) -> NDArray[np.float64]:
     numbers = {cell: parse_number(cell, column.measure, column.notation) for cell in set(cells)}
-    return np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+    values = np.fromiter(map(numbers.__getitem__, cells), np.float64, len(cells))
+    negative = values < 0
+    if column.measure in _NEVER_NEGATIVE or (_is_size(column) and (values[negative] == -1).all()):
+        values[negative] = np.nan
+    return values
+
+
+def _is_size(column: Column) -> bool:
+    """Whether -1 can only be a mark for "unknown", as it cannot for a temperature or a floor."""
+    header = read_header(column.name)
+    kinds = (Kind.QUANTITY, Kind.MINUTES, Kind.PRICE, Kind.POPULARITY, Kind.RATING, Kind.YEAR)
+    is_sized = header.suggests(*kinds) or column.unit not in ("", "%")
+    return is_sized and _SIGNED.isdisjoint(header.words)
 
 
 def unread_numbers(
@@ -104,6 +120,8 @@ def open_columns(
 def _cause(cell: str, column: Column) -> str:
     if lacks_number(cell):
         return ""
+    if parse_number(cell, column.measure, column.notation) < 0:
+        return "a negative number"
     if column.measure is Measure.YEAR:
         return "no year or date"
     if read_amount(cell, column.measure, column.notation) is None:
@@ -112,8 +130,10 @@ def _cause(cell: str, column: Column) -> str:
 
 
 def _missing_marks(cells: Collection[str]) -> set[str]:
-    """Among codes such as "EU" and "ZA", "NA" is a place."""
+    """Among codes such as "EU" and "ZA", "NA" is a place. Among words, -1 is no value."""
     marks = set(filter(is_missing, cells))
+    if "-1" in cells and not any(parse_amount(cell) for cell in cells if cell != "-1"):
+        marks.add("-1")
     others = [cell for cell in cells if cell not in marks] if "NA" in marks else []
     codes = sum(len(cell) <= 4 and cell.isalpha() and cell.isupper() for cell in others)
     return marks - {"NA"} if codes > max(1, len(others) * 0.8) else marks

@@ -1,6 +1,6 @@
 """Packing the columns that differ among an item's variants, and opening them again."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -26,6 +26,12 @@ def open_variants(arrays: Arrays) -> Variants | None:
     if not arrays:
         return None
     return Variants(arrays["offsets"], *open_columns(Layout.unpack(arrays["layout"]), arrays))
+
+
+def variants_ignoring(arrays: Arrays, names: Container[str]) -> Arrays:
+    if not arrays:
+        return {}
+    return arrays | {"layout": Layout.unpack(arrays["layout"]).ignoring(names).pack()}
 
 
 def item_arrays(variants: Variants, column: str) -> Arrays:

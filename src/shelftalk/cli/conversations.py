@@ -62,6 +62,7 @@ def export(
     """
     from shelftalk.app import open_catalog
     from shelftalk.datasets import write_dialogues
+    from shelftalk.datasets.own import send_settings, settings_of
     from shelftalk.server.store.export import Tally, recordings
 
     tally = Tally()
@@ -70,6 +71,9 @@ def export(
         items = open_catalog(catalog, settings)
         with _replacing(out) as file:
             write_dialogues(recordings(stored, items, tally), file)
+    own = settings or (catalog and settings_of(Path(catalog)))
+    if out and own and (copy := send_settings(own, out)):
+        print(printable(f"Copied the catalogue's settings to {copy}."), file=sys.stderr)
     if tally.vanished:
         warn(
             f"Left out {_count(tally.vanished, 'mention')} of items that are not in the catalogue "

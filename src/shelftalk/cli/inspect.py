@@ -28,6 +28,12 @@ def inspect(
             "--write-settings", help="Write a settings file to edit, beside the catalogue."
         ),
     ] = False,
+    publish: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--publish", metavar="COLUMN", help="Let a server show this column. It can be repeated."
+        ),
+    ] = None,
     settings: options.SettingsOption = None,
 ) -> None:
     """Show how a catalogue's columns are read.
@@ -37,17 +43,23 @@ def inspect(
       shelftalk inspect shop.csv
       shelftalk inspect shop.csv --items
       shelftalk inspect shop.csv --write-settings
+      shelftalk inspect shop.csv --publish fit
       shelftalk inspect shop.csv --settings shop.toml
     """
-    if as_json + items + write_settings > 1:
+    if as_json + items + write_settings + bool(publish) > 1:
         raise ShelftalkError(
-            "--json, --items and --write-settings do different things. Give one of them."
+            "--json, --items, --write-settings and --publish do different things. Give one of them."
         )
     if write_settings:
         _write_settings(catalog, settings)
         return
     from shelftalk.app import open_catalog
+    from shelftalk.app.publishing import publish_columns, withheld_note
 
+    if publish:
+        path = publish_columns(catalog, settings, publish)
+        print(printable(f"Published {', '.join(map(repr, publish))} in {path}."))
+        return
     opened = open_catalog(catalog, settings)
     # JSON's ASCII escapes keep control characters from the terminal.
     if as_json:
@@ -57,19 +69,20 @@ def inspect(
         for item in map(opened.item, range(len(opened))):
             print(json.dumps({"id": item.id, "title": item.title, "fields": item.fields}))
     else:
-        _show_profile(opened)
+        _show_profile(opened, withheld_note(opened, catalog, settings))
 
 
 def _write_settings(source: str | None, settings: Path | None) -> None:
     from shelftalk.app import open_catalog
     from shelftalk.catalog.drafting import draft_settings
-    from shelftalk.catalog.settings import Settings, read_settings, settings_beside
+    from shelftalk.catalog.settings import Settings, read_settings
+    from shelftalk.datasets.own import settings_of
 
     if source is None or not Path(source).exists():
         raise ShelftalkError(
             "--write-settings needs a catalogue to write beside. Give the path of a file or folder."
         )
-    path = settings_beside(Path(source).absolute())
+    path = settings_of(Path(source).absolute())
     given = read_settings(settings) if settings else Settings()
     text = draft_settings(open_catalog(source, given), given)
     try:
@@ -84,7 +97,7 @@ def _write_settings(source: str | None, settings: Path | None) -> None:
     print(printable(f"Wrote {path}. It is read whenever this catalogue is."))
 
 
-def _show_profile(catalog: "Catalog") -> None:
+def _show_profile(catalog: "Catalog", withheld: str) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -101,7 +114,7 @@ def _show_profile(catalog: "Catalog") -> None:
         table.add_row(*row, style="dim" if column.filled is None else None)
     console = Console()
     console.print(Text(printable(summarize_rows(catalog)), style="bold"), "", table, "", sep="\n")
-    notes = [summarize_repeats(catalog)]
+    notes = list(filter(None, [summarize_repeats(catalog), withheld]))
     # A terminal has just shown the warnings, but a saved profile would lack them.
     if not console.is_terminal:
         notes += [f"Warning: {warning}" for warning in catalog.warnings]

@@ -29,6 +29,7 @@ def train(
         int, typer.Option("--seed", metavar="N", help="Seeds the training's random choices.")
     ] = 0,
     encoder: options.EncoderOption = None,
+    settings: options.SettingsOption = None,
     assignments: options.SetOption = None,
     model: llm_options.Model = None,
     base_url: llm_options.BaseUrl = None,
@@ -77,6 +78,7 @@ def train(
             llm=llm,
             user_llm=user_llm,
             ratings=ratings,
+            settings=settings,
         )
     summary = f"Trained {method} on {saved.dataset} in {saved.seconds:,.1f} s. Saved in {out}."
     print(*map(printable, (summary, *saved.notes)), sep="\n")

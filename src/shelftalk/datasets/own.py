@@ -10,7 +10,7 @@ import numpy as np
 from shelftalk.catalog import Catalog, Settings, read_catalog
 from shelftalk.catalog.formats import short_name
 from shelftalk.catalog.formats.folder import contents, data_files
-from shelftalk.catalog.settings import settings_beside
+from shelftalk.catalog.settings import SUFFIX, settings_beside
 from shelftalk.datasets.dataset import SPLITS, Dataset, MissingFileError, Split
 from shelftalk.datasets.lines import readable
 from shelftalk.datasets.log_format import read_dialogues
@@ -23,6 +23,7 @@ _WHOLE = "dialogues.jsonl"
 _SPLIT_FILES: Mapping[Split, str] = {split: f"{split}.jsonl" for split in SPLITS}
 _LOGS = (_WHOLE, *_SPLIT_FILES.values())
 _CATALOG_NAMES = ("catalog", "catalogue")
+_COPIED = "# Each export replaces this copy. To keep your own edits, delete this line.\n"
 
 
 def logs_in(folder: Path) -> list[str]:
@@ -34,6 +35,45 @@ def holds_dataset(folder: Path) -> bool:
     """A folder of nothing but train.jsonl and test.jsonl may be a catalogue in parts."""
     logs = logs_in(folder)
     return _WHOLE in logs or bool(logs and _catalog_candidates(folder))
+
+
+def settings_of(source: Path) -> Path:
+    """Where the settings of a catalogue, or of a data set's catalogue, are or would be."""
+    if not (source.is_dir() and holds_dataset(source)):
+        return settings_beside(source)
+    beside = settings_beside(_find_catalog(source))
+    # The catalogue may have been renamed on its way here, and its settings not.
+    others = sorted(source.glob(f"*{SUFFIX}"))
+    if beside.exists() or not others:
+        return beside
+    if len(others) > 1:
+        raise ShelftalkError(
+            f"Both {others[0].name} and {others[1].name} in {source} could be the catalogue's "
+            f"settings. Rename the right one to {beside.name}."
+        )
+    return others[0]
+
+
+def send_settings(settings: Path, log: Path) -> Path | None:
+    """Copy a catalogue's settings to the data set that this log is part of. Gives the copy.
+
+    Without them, a model would be trained on the ignored columns, and would serve them.
+    """
+    if log.name not in _LOGS or not settings.is_file():
+        return None
+    is_whole = len(_catalog_candidates(log.parent)) == 1 and holds_dataset(log.parent)
+    path = settings_of(log.parent) if is_whole else log.with_name(f"catalog{SUFFIX}")
+    try:
+        if path.exists() and (
+            path.samefile(settings) or not path.read_bytes().startswith(_COPIED.encode())
+        ):
+            return None
+        path.write_text(_COPIED + settings.read_text("utf-8-sig"), "utf-8")
+    except OSError as error:
+        raise ShelftalkError(
+            f"Cannot copy the settings to {path}: {error.strerror}. Copy {settings} there yourself."
+        ) from None
+    return path
 
 
 class OwnDataset(Dataset):
@@ -76,7 +116,7 @@ class OwnDataset(Dataset):
 
     def _files(self) -> list[Path]:
         path = self._catalog_path
-        beside = self.folder / settings_beside(path).name
+        beside = self.folder / settings_of(self.folder).name
         parts = data_files(path) if path.is_dir() else [path]
         return [*parts, beside, *(self.folder / name for name in self._logs)]
 
@@ -90,7 +130,8 @@ class OwnDataset(Dataset):
 
     @cached_property
     def _listed(self) -> Catalog:
-        return read_catalog(self._catalog_path, self._settings)
+        own = settings_of(self.folder)
+        return read_catalog(self._catalog_path, self._settings or (own if own.is_file() else None))
 
     @cached_property
     def _recordings(self) -> dict[str, Recordings]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from shelftalk.app.entrants import enter, read_entrants, require_llm_user
 from shelftalk.app.loading import chat_recipe, open_chat
+from shelftalk.app.publishing import warn_of_withheld
 from shelftalk.app.recipe import Recipe
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Dialogue, Recommender, Reply
@@ -53,12 +54,13 @@ class Engines:
             source = settings.catalog if own else catalog
             columns = settings.catalog_settings if own else None
             encoder = settings.encoder if recipe.saved and recipe.learns else self._encoder
-            chat = open_chat(recipe, host, source, columns, encoder, settings.seed)
+            chat = open_chat(recipe, host, source, columns, encoder, settings.seed, public=True)
             catalog, recommenders[name] = chat.catalog, chat.recommender
             # In a study, a stand-in's replies would be rated as the method's own.
             if recipe.llm and not settings.study:
                 recommenders[name] = Capped(chat.recommender, self._stand_in(recipe, catalog))
         assert catalog is not None, "the settings name at least one method"
+        warn_of_withheld(catalog, settings.catalog, settings.catalog_settings)
         return Edition(catalog, recommenders, stamps)
 
     def _stand_in(self, recipe: Recipe, catalog: Catalog) -> Recommender:

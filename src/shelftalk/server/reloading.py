@@ -46,7 +46,7 @@ class Reloader:
         if settings.catalog:
             # A first look, so that a bad file is not indexed and its rows are not warned about.
             source = settings.catalog, settings.catalog_settings
-            self._check_whole(old, dataset_catalog(*source) or read_catalog(*source))
+            self._check_whole(old, (dataset_catalog(*source) or read_catalog(*source)).published())
         new = self._engines.open()
         if file_stamps(settings) != self._read or new.catalog.fingerprint == old.fingerprint:
             return

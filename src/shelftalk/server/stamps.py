@@ -3,8 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
+from shelftalk.catalog.cells.dates import today
 from shelftalk.catalog.formats.folder import data_files
-from shelftalk.catalog.settings import settings_beside
+from shelftalk.datasets.own import settings_of
+from shelftalk.errors import ShelftalkError
 from shelftalk.server.settings import ServerSettings
 
 Stamps = dict[Path, tuple[int, ...]]
@@ -15,10 +17,11 @@ def file_stamps(settings: ServerSettings) -> Stamps:
     files = [settings.catalog_settings] if settings.catalog_settings else []
     if settings.catalog:
         source = Path(settings.catalog)
-        with suppress(OSError):
-            files = files or [settings_beside(source)]
+        with suppress(OSError, ShelftalkError):
+            files = files or [settings_of(source)]
             files += data_files(source) if source.is_dir() else [source]
-    stamps: Stamps = {}
+    # A sale starts or ends at midnight, with no change to any file.
+    stamps: Stamps = {Path(): (today().toordinal(),)} if settings.catalog else {}
     for file in files:
         with suppress(OSError):
             status = file.stat()

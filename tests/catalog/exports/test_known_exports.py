@@ -1,6 +1,8 @@
 """Shopify, WooCommerce and Goodreads exports, read as they are. The fixtures are model-written."""
 
+from datetime import datetime
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -133,3 +135,57 @@ def test_an_isbn_can_make_a_link():
     found = items("goodreads.csv", link="https://books.example/{isbn}", roles={"isbn": "text"})
     assert found["101"].fields["link"] == "https://books.example/0123456789"
     assert "link" not in found["102"].fields
+
+
+GERMAN = {
+    "Type": "Typ",
+    "SKU": "Artikelnummer",
+    "Published": "Veröffentlicht",
+    "Visibility in catalog": "Sichtbarkeit im Katalog",
+    "Short description": "Kurzbeschreibung",
+    "Description": "Beschreibung",
+    "In stock?": "Vorrätig?",
+    "Stock": "Bestand",
+    "Backorders allowed?": "Lieferrückstande erlaubt?",
+    "Sale price": "Angebotspreis",
+    "Regular price": "Regulärer Preis",
+    "Categories": "Kategorien",
+    "Tags": "Schlagwörter",
+    "Images": "Bilder",
+    "Parent": "Übergeordnetes Produkt",
+}
+
+
+@pytest.mark.parametrize("names", [{"Visibility in catalog": "Visibility in catalogue"}, GERMAN])
+def test_translated_woocommerce_headers_give_the_same_items(write, names):
+    header, rest = (HERE / "woocommerce.csv").read_text("utf-8").split("\n", 1)
+    header = ",".join(names.get(name, name) for name in header.split(","))
+    header = header.replace("Attribute", "Attribut").replace("value(s)", "Wert(e)")
+    assert items(write(f"{header}\n{rest}")) == items("woocommerce.csv")
+
+
+def test_a_whole_woocommerce_export_is_read_in_any_language(read):
+    def row(number, name, published, visibility):
+        start = f"{number},simple,,{name},{published},0,{visibility},,,,,taxable,,1,,,0,0,,,,,1"
+        return f"{start},Secret,,20,Hats,,,,,,"
+
+    rows = [row(1, "Cap", 1, "visible"), row(2, "Hat", -1, "visible"), row(3, "Fez", 1, "hidden")]
+    header = ",".join(f"sarake {number}" for number in range(33))
+    catalog = read("\n".join([header, *rows]))
+    assert list(catalog.titles) == ["Cap"]
+    assert catalog.item(0).fields == {"categories": ["Hats"], "price": 20}
+    with pytest.raises(ShelftalkError, match="Export all of its columns"):
+        read("tunnus,tyyppi,nimi,julkaistu,näkyvyys\nA,simple,Cap,-1,visible\n")
+
+
+def test_a_sale_price_holds_on_its_days_only(write, monkeypatch):
+    path = write("""
+        ID,Type,Name,Parent,Date sale price starts,Date sale price ends,Sale price,Regular price
+        1,simple,Cap,,2031-06-01 0:00:00,2031-06-07 23:59:59,5,9
+    """)
+    for day, price in (("05-31", 9), ("06-01", 5), ("06-07", 5), ("06-08", 9)):
+        noon = datetime.fromisoformat(f"2031-{day}T12:00").timestamp()
+        monkeypatch.setattr(
+            "shelftalk.catalog.cells.dates.time", Mock(**{"time.return_value": noon})
+        )
+        assert items(path)["1"].fields["price"] == price

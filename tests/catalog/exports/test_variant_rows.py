@@ -119,6 +119,20 @@ def test_nested_option_slots_take_their_names_from_the_product():
         ("published", "1", "0"),
         ("sold_out", "no", "yes"),
         ("qty", "", "0"),
+        ("isDraft", "false", "true"),
+        ("isPublished", "true", "false"),
+        ("is_visible_online", "Y", "N"),
+        ("Not published", "", "yes"),
+        ("private", "no", "yes"),
+        ("Published", "Published", "Not published"),
+        ("productStatus", "Live", "Not Active"),
+        ("status", "1", "0"),
+        ("availability", "In stock", "Temporarily out of stock - back in May"),
+        ("offers.availability", "https://schema.org/InStock", "https://schema.org/OutOfStock"),
+        ("stockQuantity", "5", "0"),
+        ("Stock on hand", "5", "0"),
+        ("Total inventory units", "5", "0"),
+        ("product_online", "1", "2"),
         ("Stock Level", "3", "-1"),
     ],
 )
@@ -126,6 +140,18 @@ def test_what_cannot_be_bought_is_hidden_and_row_numbers_stay(read, header, show
     catalog = read(f"name,price,{header}\nTee,10,{hidden}\nCap,8,{shown}\n")
     assert summary(catalog) == [("2", "Cap")]
     assert "1 row (line 2) hidden" in catalog.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [("min stock", "0"), ("reorder qty", "0"), ("online", "no"), ("status", "sold by weight")],
+)
+def test_what_only_resembles_a_status_hides_nothing(read, header, cell):
+    assert len(read(f"name,price,{header}\nTee,10,{cell}\nCap,8,1\n")) == 2
+
+
+def test_what_is_unpublished_is_hidden_outside_a_shop_too(read):
+    assert list(read("name,isPublished\nSoup,false\nStew,true\n").titles) == ["Stew"]
 
 
 def test_a_status_outside_a_shop_hides_nothing(read):

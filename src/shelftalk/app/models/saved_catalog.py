@@ -46,6 +46,7 @@ def save_catalog(catalog: Catalog, folder: Path) -> None:
         "synonyms": dict(catalog.synonyms),
         "columns": [_described(catalog, name, role) for name, role in roles.items()],
         "varying": varying,
+        "publish": [name for name in roles if name not in catalog.unvetted],
     }
     (folder / _COLUMNS).write_text(json.dumps(about, indent=2) + "\n", "utf-8")
 
@@ -53,7 +54,7 @@ def save_catalog(catalog: Catalog, folder: Path) -> None:
 def open_saved_catalog(folder: Path, content: str) -> Catalog:
     """`content` must change whenever the folder's files do."""
     about = json.loads((folder / _COLUMNS).read_bytes())
-    settings = Settings(synonyms=about["synonyms"])
+    settings = Settings(synonyms=about["synonyms"], publish=about.get("publish", ()))
     fingerprint = fingerprint_of(settings, content)
     arrays = cached("catalog", fingerprint, lambda: _build(folder, about, settings))
     return Catalog(about["name"], fingerprint, arrays, settings.synonyms)

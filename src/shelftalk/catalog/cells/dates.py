@@ -1,6 +1,7 @@
 """The year in a date. Whether the day or the month comes first makes no difference to it."""
 
 import re
+import time
 from collections.abc import Sequence
 from datetime import date, timedelta
 from statistics import median
@@ -21,8 +22,6 @@ _YEAR = re.compile(r"\(?(?:ca?\.? ?|~)?(\d{4})(?: ?[-–] ?(?:\d{4}|\d\d|present
 _COMPACT = re.compile(r"((?:1[5-9]|20)\d\d)(?:0[1-9]|1[0-2])[0-3]\d(?:t?\d{6}z?)?")
 _LONGEST_DATE = 64
 _DAYS_IN_MONTH = 31
-# As in spreadsheets, "29" is 2029 and "30" is 1930.
-FIRST_SHORT_YEAR = 1930
 _EPOCHS = {
     "serial": (date(1899, 12, 30), 1),
     "seconds": (date(1970, 1, 1), 86_400),
@@ -48,7 +47,13 @@ def parse_year(cell: str, dates: Dates = "written") -> int | None:
         year = figures[0 if dates == "year first" and len(figures) == 3 else -1]
     if len(year) not in (2, 4):
         return None
-    return int(year) if len(year) == 4 else FIRST_SHORT_YEAR + (int(year) - FIRST_SHORT_YEAR) % 100
+    # Two digits are the last year that ended in them, as a catalogue lists what exists.
+    now = today().year
+    return int(year) if len(year) == 4 else now - (now - int(year)) % 100
+
+
+def today() -> date:
+    return date.fromtimestamp(time.time())
 
 
 def counted_year(count: float, dates: Dates) -> int | None:

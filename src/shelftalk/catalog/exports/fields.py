@@ -19,6 +19,8 @@ class Public(NamedTuple):
     role: Role
     label: str = ""
     measure: Measure | None = None
+    on_shop_front: bool = True
+    """Otherwise a server shows it only if its name is a public one."""
 
 
 def is_private(name: str) -> bool:
@@ -39,6 +41,7 @@ def arranged(
     roles = {name: Role.IGNORED for name in columns if name not in left_open}
     defaults = Settings(
         noun=noun,
+        publish=tuple(name for name, use in known.items() if use.on_shop_front),
         roles=roles | {name: use.role for name, use in known.items()},
         labels={name: use.label for name, use in known.items() if use.label},
         measures={name: use.measure for name, use in known.items() if use.measure},
@@ -65,8 +68,9 @@ class Options:
         for row, (name, value) in enumerate(zip(names, values, strict=True)):
             self.fill(row, name, value)
 
-    def public(self) -> dict[str, Public]:
-        return {name: Public(Role.FACET) for name in self.columns if not is_private(name)}
+    def public(self, on_shop_front: bool = True) -> dict[str, Public]:
+        use = Public(Role.FACET, on_shop_front=on_shop_front)
+        return {name: use for name in self.columns if not is_private(name)}
 
     def _column(self, name: str) -> list[str]:
         key = name_key(name).replace("colour", "color")

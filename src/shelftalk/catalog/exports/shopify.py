@@ -57,6 +57,8 @@ def recognises(headers: Set[str]) -> bool:
 def read(table: Table) -> Sheet:
     table = _variant_rows(table)
     columns, options = dict(table.columns), _options(table)
+    offered = options.public()
+    _add_metafields(table, options, "custom")
     if not columns.keys().isdisjoint(_CATEGORY):
         paths = zip(column(table, "type"), column(table, *_CATEGORY), strict=True)
         columns["type"] = [kind or path.rpartition(">")[2].strip() for kind, path in paths]
@@ -66,7 +68,7 @@ def read(table: Table) -> Sheet:
     if "tags" in columns:
         columns["tags"] = [_split(cell, ",") for cell in columns["tags"]]
     added = [name for name in columns if " " not in name and describes(name)]
-    public = _PUBLIC | options.public() | {"tags": Public(Role.FACET)}
+    public = _PUBLIC | options.public(on_shop_front=False) | offered | {"tags": Public(Role.FACET)}
     columns, defaults = arranged(columns | options.columns, public, added, "product")
     return Sheet(replace(table, columns=columns), _hidden(table), column(table, *_HANDLE), defaults)
 
@@ -100,7 +102,7 @@ def _handles(table: Table) -> list[str]:
 
 
 def _options(table: Table) -> Options:
-    """The options, and the metafields that describe a product. An option goes before those."""
+    """The options, and Shopify's own metafields. An option goes before those."""
     options = Options(len(table), table.columns)
     for slot in _SLOTS:
         names = [
@@ -108,12 +110,16 @@ def _options(table: Table) -> Options:
         ]
         values = ["" if v.lower() == "default title" else v for v in column(table, f"{slot} value")]
         options.fill_all(names, values)
+    _add_metafields(table, options, "shopify")
+    return options
+
+
+def _add_metafields(table: Table, options: Options, wanted: str) -> None:
     for header, cells in table.columns.items():
         if (field := _METAFIELD.fullmatch(header)) and not is_private(header):
             name, namespace, _ = field.groups()
-            if namespace == "shopify" or (namespace == "custom" and describes(name)):
+            if namespace == wanted and (namespace == "shopify" or describes(name)):
                 options.fill_all([name] * len(table), [_split(cell, ";") for cell in cells])
-    return options
 
 
 def _split(cell: str, separator: str) -> str:

@@ -1,4 +1,4 @@
-"""WooCommerce's product export, with English headers.
+"""WooCommerce's product export.
 
 A variable product has a row that lists its attributes, and a row for each variation, which names
 its parent by SKU or as `id:12`.
@@ -8,14 +8,17 @@ import math
 import re
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from datetime import date, timedelta
 from itertools import product
 
+from shelftalk.catalog.cells.dates import today
 from shelftalk.catalog.columns import Measure, Role
 from shelftalk.catalog.exports.fields import Columns, Options, Public, arranged, describes
 from shelftalk.catalog.shops.availability import count_in, is_no
 from shelftalk.catalog.shops.sheet import Hidden, Sheet, as_list, column, take
 from shelftalk.catalog.shops.terms import mentioning
 from shelftalk.catalog.table import LIST_MARK, Table, report
+from shelftalk.errors import ShelftalkError
 
 Attributes = dict[str, list[str]]
 
@@ -49,7 +52,8 @@ def read(table: Table) -> Sheet:
     for at, (_, attributes) in enumerate(offers):
         for name, values in attributes.items():
             options.fill(at, name, as_list(values))
-    kept = take(replace(table, columns=_completed(table, parents)), rows)
+    sales = list(_sales(table))
+    kept = take(replace(table, columns=_completed(table, parents, sales)), rows)
     keys = [parents[row] for row in rows]
     public = _id_column(table, keys) | _PUBLIC | options.public() | {"tags": Public(Role.FACET)}
     added = [
@@ -64,6 +68,7 @@ def read(table: Table) -> Sheet:
         keys,
         defaults,
         keys,
+        {day for sale in sales for day in sale} - {date.min, date.max},
     )
 
 
@@ -123,7 +128,7 @@ def _values(cell: str) -> list[str]:
     return [value for part in parts if (value := part.replace("\\,", ",").strip())]
 
 
-def _completed(table: Table, parents: list[int]) -> Columns:
+def _completed(table: Table, parents: list[int], sales: list[tuple[date, date]]) -> Columns:
     """Variations with their parents' cells, and cells without WooCommerce's own notation."""
     columns = dict(table.columns)
     for name, cells in table.columns.items():
@@ -138,8 +143,28 @@ def _completed(table: Table, parents: list[int]) -> Columns:
         columns[name] = [re.sub(r"(?<!\\)\\n", "\n", cell).strip() for cell in columns[name]]
     if "images" in columns:
         columns["images"] = ["".join(_values(cell)[:1]) for cell in columns["images"]]
-    prices = zip(column(table, "sale price"), columns["regular price"], strict=True)
-    return columns | {"price": [sale or regular for sale, regular in prices]}
+    now = today()
+    prices = zip(column(table, "sale price"), sales, columns["regular price"], strict=True)
+    return columns | {
+        "price": [sale if sale and a <= now < b else regular for sale, (a, b), regular in prices]
+    }
+
+
+def _sales(table: Table) -> Iterator[tuple[date, date]]:
+    """For each row, the first day of its sale price and the first day after it."""
+    names = ("sale price", "date sale price starts", "date sale price ends")
+    for line, price, start, end in zip(
+        table.lines, *(column(table, n) for n in names), strict=True
+    ):
+        try:
+            first = date.fromisoformat(start[:10]) if price and start else date.min
+            after = date.fromisoformat(end[:10]) + timedelta(1) if price and end else date.max
+        except (ValueError, OverflowError):
+            raise ShelftalkError(
+                f"The dates of the sale on line {line} cannot be read, so its price is unknown. "
+                "Write them like 2030-12-31, as WooCommerce does."
+            ) from None
+        yield first, after
 
 
 def _levels(cell: str) -> Iterator[str]:

@@ -31,7 +31,8 @@ def read_delimited(text: Text, options: FileOptions) -> Table:
         quote = "'" if _SINGLE_QUOTED.match(head) else '"'
     delimiter = delimiter or _find_delimiter(head, quote, options)
     splitter = Splitter(lines, delimiter, quote, options.limits)
-    table = read_grid(splitter, options)
+    table = read_grid(splitter, options, commas=delimiter == ",")
+    table.semicolons = delimiter == ";"
     table.warnings += splitter.warnings()
     return table
 

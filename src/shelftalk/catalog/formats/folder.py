@@ -84,4 +84,7 @@ def _append(whole: Table, part: Table, file_name: str) -> None:
             whole.columns[name] = [""] * len(whole)
     for name, cells in whole.columns.items():
         cells += part.columns.get(name) or [""] * len(part)
+    whole.is_grid |= part.is_grid
+    whole.units |= part.units
+    whole.semicolons |= part.semicolons
     whole.lines += map(Line, part.lines)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 from shelftalk.catalog.formats.builder import TableBuilder, clean_text
 from shelftalk.catalog.formats.faults import UnreadableError
@@ -18,6 +18,7 @@ from shelftalk.catalog.formats.header import (
     without_comment_mark,
 )
 from shelftalk.catalog.formats.options import FileOptions
+from shelftalk.catalog.formats.units import holds_units, unit_in
 from shelftalk.catalog.table import Table, column_name, column_names, report
 
 _SHORT = "had fewer cells than the header; the rest are taken as empty"
@@ -29,7 +30,7 @@ _FOOTER = "held a total or a note below the items; left out"
 _ABOVE = "came before the header; left out. If that is wrong, set header_row"
 
 _FORCED_TEXT = re.compile(r'="(.*)"|\'([-+]?(?:0\d+|\d[\d.,]{2,})|[=+@].*)', re.DOTALL)
-_UNIT = re.compile(r"\([^\d()]{1,12}\)|\[[^\d\[\]]{1,12}\]|[$€£¥%]|[A-Z]{3}|[a-z]{1,4}")
+_SPLIT_NUMBER = re.compile(r"(?:^|,)[$€£¥]?\d{1,3},\d{2,3}(?:\.\d\d)?(?: ?€)?(?=,|$)")
 _RULE = re.compile(r"[-=+:|` ]{3,}")
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|average|count)"
@@ -44,7 +45,9 @@ _CLOSING_NOTE = re.compile(
 )
 
 
-def read_grid(rows: Iterable[Row], options: FileOptions, *, ragged: bool = False) -> Table:
+def read_grid(
+    rows: Iterable[Row], options: FileOptions, *, ragged: bool = False, commas: bool = False
+) -> Table:
     """With `ragged`, rows end at their last filled cell, as in a sheet, so any length is fine."""
     not_blank = (row for row in rows if "".join(row[1]).strip())
     faults: defaultdict[str, list[int]] = defaultdict(list)
@@ -58,7 +61,9 @@ def read_grid(rows: Iterable[Row], options: FileOptions, *, ragged: bool = False
     header = sample[position][1] if named else [""] * max(len(cells) for _, cells in sample)
     options.limits.check_shape(0, len(header))
     body = sample[position + named :]
-    if named and len(body) > 1 and _holds_units(body[0][1], body[1][1]):
+    units: Sequence[str] = ()
+    if named and len(body) > 1 and holds_units(body[0][1], body[1:]):
+        units = body[0][1]
         faults[_UNITS].append(body.pop(0)[0])
     builder = TableBuilder(options.limits, _clean_cell)
     width = len(header)
@@ -66,9 +71,13 @@ def read_grid(rows: Iterable[Row], options: FileOptions, *, ragged: bool = False
         if ragged:
             width = max(width, len(cells))
         elif len(cells) != width:
+            if commas and filled(cells[width:]):
+                _check_numbers_whole(line, cells)
             cells = _fit(line, cells, header, faults)
         builder.add(line, cells)
     table = _finish(builder, [*header, *[""] * (width - len(header))])
+    table.is_grid = True
+    table.units = dict(zip(column_names(_cleaned(header)), map(unit_in, units), strict=False))
     faults[_FOOTER] = _drop_footer(table)
     faults[_SHORT] = [line for line in faults[_SHORT] if line not in faults[_FOOTER]]
     if not named and not given:
@@ -87,13 +96,6 @@ def _from_header_row(rows: Iterator[Row], header_row: int) -> Iterator[Row]:
     if first is None or first[0] != header_row:
         raise UnreadableError("no column names are there. Correct header_row.", header_row)
     return chain([first], rows)
-
-
-def _holds_units(cells: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether the row has only such as "kg" or "(EUR)", each above a number, and no name."""
-    pairs = zip_longest(map(str.strip, cells), map(str.strip, below), fillvalue="")
-    fits = (_UNIT.fullmatch(cell) and NUMBER.fullmatch(under) for cell, under in pairs if cell)
-    return len(filled(cells)) < len(filled(below)) and all(fits)
 
 
 def _items(
@@ -121,6 +123,16 @@ def _is_note(cells: Sequence[str], width: int) -> bool:
     return is_comment(cells) and (len(cells) < width or len(texts) == 1 < width - 1)
 
 
+def _check_numbers_whole(line: int, cells: Sequence[str]) -> None:
+    """An unquoted 1,299 would cost 1, and push the later cells into the wrong columns."""
+    if split := _SPLIT_NUMBER.search(",".join(cells)):
+        raise UnreadableError(
+            f"the row has more cells than the header, perhaps as {split[0].lstrip(',')} is one "
+            "number. Put quotes around each cell that holds a comma.",
+            line,
+        )
+
+
 def _fit(
     line: int, cells: Sequence[str], header: Sequence[str], faults: dict[str, list[int]]
 ) -> Sequence[str]:
@@ -138,8 +150,12 @@ def _clean_cell(written: str) -> str:
     return "" if cell == "\\N" else cell
 
 
+def _cleaned(header: Sequence[str]) -> list[str]:
+    return [_clean_cell(name) for name in (without_comment_mark(header[0]), *header[1:])]
+
+
 def _finish(builder: TableBuilder, header: list[str]) -> Table:
-    header = [_clean_cell(name) for name in (without_comment_mark(header[0]), *header[1:])]
+    header = _cleaned(header)
     names = column_names(header)
     table = builder.finish(names)
     for name, written in zip(names, header, strict=True):

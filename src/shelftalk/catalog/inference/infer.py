@@ -8,6 +8,7 @@ from shelftalk.catalog.hints import Kind, load_hints
 from shelftalk.catalog.inference.kinds import kind_of, looks_like_id, measure_of
 from shelftalk.catalog.inference.naming import label_of, noun_of, plural_noun
 from shelftalk.catalog.inference.notation import read_notations
+from shelftalk.catalog.inference.pricing import read_prices
 from shelftalk.catalog.inference.profile import MOST, Profile
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.settings import Settings
@@ -36,19 +37,21 @@ _UNRANKED = 1000
 
 def infer_layout(table: Table, name: str, settings: Settings) -> Layout:
     settings = _with_currency(settings, table)
-    profiles = [Profile(header, cells) for header, cells in table.columns.items()]
+    profiles = [Profile(n, cells, table.units.get(n, "")) for n, cells in table.columns.items()]
     kinds = {column: kind_of(column) for column in profiles}
-    roles = _roles(kinds, settings)
+    price, buying = read_prices(kinds, settings)
+    # Where the settings show such a column after all, it is still a price.
+    roles = _roles(kinds | dict.fromkeys(buying, Kind.PRIVATE), settings)
     measures = {
         column: _measure(column, kinds[column], roles[column], settings) for column in kinds
     }
-    mains = _main_columns(kinds, roles, measures)
+    mains = _main_columns(kinds, roles, measures) | {price}
     columns = [
         _describe(column, kinds[column], roles[column], measures[column], column in mains, settings)
         for column in profiles
     ]
     numeric = {c: measures[c] for c in profiles if roles[c] in (Role.NUMBER, Role.POPULARITY)}
-    readings = read_notations(numeric, settings.decimal, table.lines)
+    readings = read_notations(numeric, settings.decimal, table)
     columns = [
         replace(column, notation=readings[profile].notation) if profile in readings else column
         for profile, column in zip(profiles, columns, strict=True)
@@ -71,9 +74,7 @@ def _roles(kinds: Kinds, settings: Settings) -> dict[Profile, Role]:
         free = {column: kind for column, kind in kinds.items() if column not in given}
         if role not in given.values() and (chosen := choose(free, kinds)):
             given[chosen] = role
-    has_price = Kind.PRICE in kinds.values()
-    usual = {**_ROLES, Kind.COST: Role.IGNORED} if has_price else _ROLES
-    return {c: given.get(c) or usual.get(kind, Role.IGNORED) for c, kind in kinds.items()}
+    return {c: given.get(c) or _ROLES.get(kind, Role.IGNORED) for c, kind in kinds.items()}
 
 
 def _title(free: Kinds, kinds: Kinds) -> Profile:
@@ -146,11 +147,11 @@ def _measure(column: Profile, kind: Kind, role: Role, settings: Settings) -> Mea
 def _main_columns(
     kinds: Kinds, roles: Mapping[Profile, Role], measures: Mapping[Profile, Measure]
 ) -> set[Profile | None]:
-    """The description, and the column that stands for each measure."""
+    """The description, and the column that stands for each measure but the price."""
     mains = {
         _best((column for column in kinds if measures[column] is measure), Kind(measure))
         for measure in Measure
-        if measure is not Measure.OTHER
+        if measure not in (Measure.OTHER, Measure.PRICE)
     }
     texts = [c for c in kinds if roles[c] is Role.TEXT and kinds[c] is not Kind.ALIAS]
     named = _best((c for c in texts if kinds[c] is Kind.DESCRIPTION), Kind.DESCRIPTION)

@@ -4,9 +4,11 @@ import re
 from itertools import pairwise
 from statistics import median
 
+from shelftalk.catalog.cells.numbers import CLOCK
 from shelftalk.catalog.columns import Measure
 from shelftalk.catalog.hints import Kind, load_hints
 from shelftalk.catalog.inference.profile import MOST, Profile, share
+from shelftalk.catalog.prices import is_selling_price
 
 _URL = re.compile(r"^(?:https?://|www\.)\S")
 _PATH = re.compile(r"^\S*[/.]\S+$")
@@ -44,6 +46,8 @@ def kind_of(column: Profile) -> Kind:
         return Kind.BOOKKEEPING
     if _is_glued_id(column):
         return Kind.ID
+    if is_selling_price(column.name) and _bears_out(column, Kind.PRICE):
+        return Kind.PRICE
     suggested = (hint.kind for hint in column.header.hints if _bears_out(column, hint.kind))
     return next(suggested, None) or _kind_by_values(column)
 
@@ -136,7 +140,8 @@ def _bears_out_number(column: Profile, kind: Kind) -> bool:
         case Kind.MINUTES:
             # Hours stay hours, unless minutes stand among them.
             is_brief = {"", "min", "sec", "ms"} & {column.unit, *column.units}
-            return bool(is_brief) or (column.unit == "m" and not column.header.unit)
+            is_clock = column.matching(CLOCK) >= _HALF
+            return bool(is_brief) or is_clock or (column.unit == "m" and not column.header.unit)
         case Kind.PRICE:
             return not column.unit or column.unit in load_hints().currencies
     return column.is_in(column.unit)

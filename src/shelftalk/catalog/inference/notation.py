@@ -1,23 +1,28 @@
-"""How each column writes its numbers, and a warning wherever that had to be guessed."""
+"""How each column writes its numbers, going by its cells. What they leave open is refused."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from shelftalk.catalog.cells import Decimal, Notation
+from shelftalk.catalog.cells import Decimal, Notation, parse_number
 from shelftalk.catalog.cells.amounts import decimal_shown, is_ambiguous
-from shelftalk.catalog.cells.dates import FIRST_SHORT_YEAR, has_short_year
+from shelftalk.catalog.cells.dates import has_short_year, parse_year, today
 from shelftalk.catalog.cells.numbers import CLOCK
 from shelftalk.catalog.columns import Measure
 from shelftalk.catalog.inference.profile import Profile
-from shelftalk.catalog.table import report
+from shelftalk.catalog.table import Table, report
+from shelftalk.errors import ShelftalkError
 
 # Where these are spent, a comma groups thousands.
 _POINT_CURRENCIES = frozenset({"$", "£", "¥", "₹", "₩", "A$", "NZ$", "HK$", "S$", "MX$"})
 _LONG_TIMES = frozenset({"runtime", "running", "laufzeit", "total", "prep", "cook", "hh"})
 # As minutes and seconds, a typical time under this is as likely hours and minutes.
 _DOUBTFUL_MINUTES = 2
+_OTHER_MARK: dict[Decimal, Decimal] = {".": ",", ",": "."}
+# Amounts within this factor are alike, and so are years within this distance.
+_NEAR = 10
+_LONGEST_GAP = 50
 
 
 class Reading(NamedTuple):
@@ -26,30 +31,25 @@ class Reading(NamedTuple):
 
 
 def read_notations(
-    measures: Mapping[Profile, Measure], decimal: Decimal | None, lines: Sequence[int]
+    measures: Mapping[Profile, Measure], decimal: Decimal | None, table: Table
 ) -> dict[Profile, Reading]:
-    """A column that does not show its decimal mark takes that of the other columns of numbers."""
+    """A column that does not show its decimal mark may take that of the other columns."""
     shown = {c: _marks_shown(c) for c, measure in measures.items() if measure is not Measure.YEAR}
     in_file = _only({mark for marks in shown.values() for mark in marks})
     readings = {}
     for column, measure in measures.items():
         if measure is Measure.YEAR:
-            readings[column] = _of_years(column, lines)
-        elif mark := decimal or _only(shown[column]) or _implied(column, measure, in_file):
-            readings[column] = _of_amounts(column, measure, mark, lines)
+            readings[column] = _of_years(column, table.lines)
         else:
-            readings[column] = _guessed(column, measure, shown[column], lines)
+            mark = decimal or _decimal_mark(column, measure, shown[column], in_file, table)
+            readings[column] = Reading(_of_amounts(column, measure, mark, table.lines), [])
     return readings
 
 
-def _marks_shown(column: Profile) -> Counter[Decimal]:
-    marks = Counter(filter(None, map(decimal_shown, column.stated)))
-    if (
-        not marks
-        and len(column.sample) < len(column.cells)
-        and any(map(is_ambiguous, column.stated))
-    ):
-        return Counter(filter(None, map(decimal_shown, set(column.cells))))
+def _marks_shown(column: Profile) -> set[Decimal]:
+    marks = set(filter(None, map(decimal_shown, column.stated)))
+    if not marks and len(column.sample) < len(column.cells):
+        return set(filter(None, map(decimal_shown, set(column.cells))))
     return marks
 
 
@@ -58,58 +58,103 @@ def _only(marks: Iterable[Decimal]) -> Decimal | None:
     return found[0] if len(found) == 1 else None
 
 
-def _implied(column: Profile, measure: Measure, in_file: Decimal | None) -> Decimal | None:
-    has_commas = _has_commas(column)
-    if measure is Measure.RATING:
-        return "," if has_commas else "."
-    if has_commas and (column.unit in _POINT_CURRENCIES or measure is Measure.POPULARITY):
-        return "."
-    return in_file
-
-
-def _has_commas(column: Profile) -> bool:
-    return any("," in cell for cell in filter(is_ambiguous, column.stated))
-
-
-def _guessed(
-    column: Profile, measure: Measure, shown: Counter[Decimal], lines: Sequence[int]
-) -> Reading:
-    is_continental = measure is Measure.PRICE and column.unit not in {"", *_POINT_CURRENCIES}
-    # Prices seldom have three decimals, so "1.234 €" is more likely above a thousand.
-    usual: Decimal = "," if is_continental and not _has_commas(column) else "."
-    mark = max(shown, key=lambda mark: (shown[mark], mark), default=usual)
-    notation, warnings = _of_amounts(column, measure, mark, lines)
-    other = "," if mark == "." else "."
-    doubt = (
-        f"which can be read two ways; {mark!r} is taken as the decimal mark. "
-        f'To settle it, set decimal = "{mark}" or decimal = "{other}" in the settings'
+def _decimal_mark(
+    column: Profile, measure: Measure, shown: Set[Decimal], in_file: Decimal | None, table: Table
+) -> Decimal:
+    """The mark that makes sense of cells such as "1.299"."""
+    doubtful = [cell for cell in dict.fromkeys(column.cells) if is_ambiguous(cell)]
+    proven = _only(shown)
+    if not doubtful:
+        return proven or in_file or "."
+    if written := _only({mark for cell in doubtful for mark in _OTHER_MARK if mark in cell}):
+        as_mark = {True: _OTHER_MARK[written], False: written, None: None}
+        by_size = as_mark[_groups_thousands(column, measure, doubtful, written)]
+        is_price = measure is Measure.PRICE
+        # Beside 899.50, a price of 1.299 is at odds with itself.
+        if proven and not (is_price and proven == written and by_size == _OTHER_MARK[written]):
+            return proven
+        usual = None if shown else _usual(column, measure, written, in_file, table.semicolons)
+        if not proven and (mark := by_size or usual if is_price else in_file or by_size or usual):
+            return mark
+    elif mark := proven or (None if shown else in_file):
+        return mark
+    raise _refusal(
+        column,
+        is_ambiguous,
+        table.lines,
+        "which may or may not be over a thousand. In the settings, give the decimal mark: "
+        'decimal = "," or decimal = "."',
     )
-    return Reading(notation, warnings + _doubt(column, is_ambiguous, lines, doubt))
+
+
+def _groups_thousands(
+    column: Profile, measure: Measure, doubtful: Sequence[str], written: Decimal
+) -> bool | None:
+    """Going by the size of the column's other numbers, if that tells."""
+    if measure in (Measure.RATING, Measure.POPULARITY):
+        return measure is Measure.POPULARITY
+    notation = Notation(written, column.unit)
+    others = (cell for cell in column.stated if not is_ambiguous(cell))
+    plain = [n for cell in others if (n := parse_number(cell, measure, notation)) > 0]
+    small = [n for cell in doubtful if (n := parse_number(cell, measure, notation)) > 0]
+    if not plain or not small:
+        return None
+    if measure is Measure.PRICE and all(map(float.is_integer, plain)):
+        # Where no price has cents, none has tenths of a cent.
+        return True if max(plain) >= _NEAR else None
+    ratio = median(plain) / median(small)
+    return True if ratio >= 1000 / _NEAR else False if ratio <= _NEAR else None
+
+
+def _usual(
+    column: Profile, measure: Measure, written: Decimal, in_file: Decimal | None, semicolons: bool
+) -> Decimal | None:
+    """Going by the currency, the other columns and the delimiter."""
+    if column.unit in _POINT_CURRENCIES and written == ",":
+        return "."
+    if in_file:
+        return in_file
+    if measure is Measure.PRICE and written == ".":
+        return "," if column.unit not in {"", *_POINT_CURRENCIES} else None
+    return None if semicolons else "."
 
 
 def _of_years(column: Profile, lines: Sequence[int]) -> Reading:
+    notation = Notation(dates=column.dates)
+    if not any(map(has_short_year, column.stated)):
+        return Reading(notation, [])
+    years, now = sorted(set(column.numbers(Measure.YEAR, 0))), today().year
+    short = {parse_year(cell, column.dates) for cell in column.stated if has_short_year(cell)}
+    # Such as 25 and 28: years that would be neighbours, but fall on both sides of today.
+    is_split = len(years) > 1 and years[0] in short and years[-1] - years[0] >= 100 - _NEAR
+    if is_split and max(later - year for year, later in pairwise(years)) > _LONGEST_GAP:
+        remedy = "and the other dates do not settle its century. Write the years in full"
+        raise _refusal(column, has_short_year, lines, remedy)
     place = "first" if column.dates == "year first" else "last"
     doubt = (
-        f"so the {place} two digits are taken as a year from {FIRST_SHORT_YEAR} to "
-        f"{FIRST_SHORT_YEAR + 99}. If that is wrong, write years in full"
+        f"so the {place} two digits are taken as a year from {now - 99} to {now}. "
+        "If that is wrong, write years in full"
     )
-    is_short = any(map(has_short_year, column.stated))
-    warnings = _doubt(column, has_short_year, lines, doubt) if is_short else []
-    return Reading(Notation(dates=column.dates), warnings)
+    return Reading(notation, _doubt(column, has_short_year, lines, doubt))
 
 
-def _of_amounts(column: Profile, measure: Measure, mark: Decimal, lines: Sequence[int]) -> Reading:
+def _of_amounts(column: Profile, measure: Measure, mark: Decimal, lines: Sequence[int]) -> Notation:
     if measure is not Measure.MINUTES:
-        return Reading(Notation(mark, column.unit), [])
+        return Notation(mark, column.unit)
     named = column.header.unit
     minutes = [int(cell.partition(":")[0]) for cell in column.stated if _is_short_clock(cell)]
     in_hours = named == "h" or not _LONG_TIMES.isdisjoint(column.header.words)
     in_hours = in_hours and max(minutes, default=0) < 24
-    notation = Notation(mark, "min", bare=named, clock_hours=in_hours)
-    if in_hours or not minutes or median(minutes) >= _DOUBTFUL_MINUTES:
-        return Reading(notation, [])
-    doubt = "taken as minutes and seconds. For hours and minutes, write it like '1h 30m'"
-    return Reading(notation, _doubt(column, _is_short_clock, lines, doubt))
+    if minutes and not (in_hours or named) and median(minutes) < _DOUBTFUL_MINUTES:
+        remedy = "which may be in hours or in minutes. End the header with (h) or (min)"
+        raise _refusal(column, _is_short_clock, lines, remedy)
+    return Notation(mark, "min", bare=named, clock_hours=in_hours)
+
+
+def _refusal(
+    column: Profile, is_doubtful: Callable[[str], bool], lines: Sequence[int], remedy: str
+) -> ShelftalkError:
+    return ShelftalkError(*_doubt(column, is_doubtful, lines, remedy))
 
 
 def _is_short_clock(cell: str) -> bool:

@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean, median
 from typing import TypeVar
@@ -42,9 +43,10 @@ def share(test: Callable[[T], object], values: Sequence[T]) -> float:
 
 
 class Profile:
-    def __init__(self, name: str, cells: Sequence[str]) -> None:
+    def __init__(self, name: str, cells: Sequence[str], unit: str = "") -> None:
         self.name = name
-        self.header = read_header(name)
+        header = read_header(name)
+        self.header = replace(header, unit=header.unit or unit)
         self.cells = cells
         filled = [cell for cell in cells if cell]
         self.filled = len(filled) / len(cells)

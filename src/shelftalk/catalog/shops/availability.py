@@ -1,6 +1,7 @@
 """Which rows of a file are drafts, archived or sold out, going by its status and stock columns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from shelftalk.catalog.cells import is_yes, is_yes_or_no, parse_number
 from shelftalk.catalog.columns import Measure
@@ -8,6 +9,9 @@ from shelftalk.catalog.hints import read_header
 from shelftalk.catalog.shops.sheet import Hidden
 from shelftalk.catalog.shops.terms import has_price, named, says
 from shelftalk.catalog.table import Table
+
+_FLAGS = ("published", "draft", "listed", "unlisted")
+_WORDED = ("status", "published", "listed")
 
 
 def is_no(cell: str) -> bool:
@@ -20,13 +24,18 @@ def count_in(cell: str) -> float:
 
 
 def hidden_rows(table: Table) -> dict[int, Hidden]:
-    """Outside a shop only drafts count: an "inactive" volcano belongs in its catalogue."""
-    drafts = _rows(table, "status", lambda cell: says("draft", cell))
-    hidden = dict.fromkeys(drafts | _rows(table, "unlisted", is_yes, "draft"), Hidden.DRAFT)
+    """Outside a shop only the unpublished count: an "inactive" volcano belongs in its catalogue."""
+    drafts = _saying(table, "draft") | _flagged(table, "draft", is_yes)
+    hidden = dict.fromkeys(_flagged(table, "published", is_no), Hidden.UNLISTED)
+    hidden |= dict.fromkeys(drafts, Hidden.DRAFT)
     if not _is_shop(table):
         return hidden
-    unlisted = _rows(table, "status", lambda cell: says("unlisted", cell))
-    unlisted |= _rows(table, "listed", is_no) | _rows(table, "unlisted", is_yes)
+    unlisted = _saying(table, "unlisted") | _rows(table, "unlisted", is_yes)
+    unlisted |= _flagged(table, "status", is_no) | _rows(table, "draft", is_yes)
+    for kind in ("published", "listed"):
+        unlisted |= _rows(table, kind, lambda cell: is_no(cell) or count_in(cell) == -1)
+    # Magento writes 2 for a product that is disabled.
+    unlisted.update(_where(table.columns.get("product_online", ()), lambda cell: cell == "2"))
     sold_out = dict.fromkeys(_sold_out(table), Hidden.SOLD_OUT)
     return sold_out | dict.fromkeys(unlisted, Hidden.UNLISTED) | hidden
 
@@ -55,9 +64,8 @@ def tracks_stock(table: Table) -> bool:
 
 def status_columns(table: Table) -> list[str]:
     """The columns that only the shopkeeper reads."""
-    flags = [*named("listed", table.columns), *named("unlisted", table.columns)]
-    found = [name for name in flags if all(map(is_yes_or_no, set(table.columns[name]) - {""}))]
-    for name in named("status", table.columns):
+    found = [name for kind in _FLAGS for name in _flags(table, kind)]
+    for name in (name for kind in _WORDED for name in named(kind, table.columns)):
         cells = set(table.columns[name])
         if any(says(kind, cell) for cell in cells for kind in ("draft", "unlisted")):
             found.append(name)
@@ -65,7 +73,7 @@ def status_columns(table: Table) -> list[str]:
 
 
 def availability_columns(table: Table) -> set[str]:
-    kinds = ("status", "listed", "unlisted", "available", "sold_out", "backorder", "stock")
+    kinds = ("status", *_FLAGS, "available", "sold_out", "backorder", "stock")
     return {name for kind in kinds for name in named(kind, table.columns)}
 
 
@@ -88,10 +96,7 @@ def _sold_out(table: Table) -> set[int]:
     for kind in ("status", "available", "stock", "backorder"):
         rows |= _rows(table, kind, lambda cell: says("sold_out", cell))
         ordered |= _rows(table, kind, lambda cell: says("backorder", cell))
-    for name in named("sold_out", table.columns):
-        # "Sold" may count sales.
-        if all(map(is_yes_or_no, set(table.columns[name]) - {""})):
-            rows.update(_where(table.columns[name], is_yes))
+    rows |= _flagged(table, "sold_out", is_yes)
     rows |= _rows(table, "stock", lambda cell: is_no(cell) and not cell.isdigit())
     return (rows - ordered) | _rows(table, "available", is_no)
 
@@ -99,13 +104,29 @@ def _sold_out(table: Table) -> set[int]:
 def _run_out(table: Table) -> set[int]:
     """Rows with a count, and none above zero. An empty count is stock that nobody tracks."""
     none_left = _rows(table, "stock", lambda cell: count_in(cell) <= 0)
-    return none_left - _rows(table, "stock", lambda cell: count_in(cell) > 0)
+    # The 1 of `is_in_stock` is a yes, which may be out of date, and no count.
+    counts = set(named("stock", table.columns)) - set(_flags(table, "available"))
+    left = (_where(table.columns[name], lambda cell: count_in(cell) > 0) for name in counts)
+    return none_left.difference(*left)
 
 
-def _rows(table: Table, kind: str, test: Callable[[str], bool], word: str = "") -> set[int]:
-    """The rows that pass the test in any column of that kind, whose name has the word."""
-    names = (name for name in named(kind, table.columns) if word in name)
-    return {row for name in names for row in _where(table.columns[name], test)}
+def _rows(table: Table, kind: str, test: Callable[[str], bool]) -> set[int]:
+    """The rows that pass the test in any column of that kind."""
+    return {row for name in named(kind, table.columns) for row in _where(table.columns[name], test)}
+
+
+def _saying(table: Table, value: str) -> set[int]:
+    return {row for kind in _WORDED for row in _rows(table, kind, partial(says, value))}
+
+
+def _flags(table: Table, kind: str) -> list[str]:
+    """Only those that say yes or no throughout: "sold" may count sales, "published" be a year."""
+    names = named(kind, table.columns)
+    return [name for name in names if all(map(is_yes_or_no, set(table.columns[name]) - {""}))]
+
+
+def _flagged(table: Table, kind: str, test: Callable[[str], bool]) -> set[int]:
+    return {row for name in _flags(table, kind) for row in _where(table.columns[name], test)}
 
 
 def _where(cells: Sequence[str], test: Callable[[str], bool]) -> Iterator[int]:

@@ -1,7 +1,8 @@
 """The one shape that every shop's file is brought into."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from enum import Enum
 
 from shelftalk.catalog.settings import Settings
@@ -29,6 +30,8 @@ class Sheet:
     """What the layout of the file tells. The user's own settings go before these."""
     origins: Sequence[int] | None = None
     """Each row's position in the file, if rows were added or taken out."""
+    sale_days: Collection[date] = ()
+    """The days on which a price changes. The table has today's prices."""
 
 
 def take(table: Table, rows: Sequence[int]) -> Table:
