@@ -101,6 +101,22 @@ def test_a_file_without_a_checksum_must_be_whole_and_warns(home, server):
         fetch(toy(server, "a.csv"))
 
 
+@pytest.mark.filterwarnings("error::shelftalk.errors.ShelftalkWarning")
+def test_a_file_can_be_pinned_by_its_id_in_git(home, server):
+    source = toy(server, "a.csv", git_blob="ce013625030ba8dba906f756967f9e9ca394464a")
+    server.files["/a.csv"] = b"hullo\n"
+    with pytest.raises(ShelftalkError, match="Git checksum"):
+        fetch(source)
+    server.files["/a.csv"] = b"hello\n"
+    fetch(source)
+    assert files_in(home) == ["toy/a.csv"]
+
+
+def test_every_single_file_has_a_checksum():
+    downloads = [one for source in sources().values() for one in source.downloads]
+    assert all(one.sha256 or one.git_blob for one in downloads if not one.is_archive)
+
+
 def test_an_optional_file_only_warns(home, server):
     with pytest.warns(ShelftalkWarning, match="loads without it"):
         fetch(toy(server, "a.csv", optional=True))

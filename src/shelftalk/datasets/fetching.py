@@ -1,5 +1,6 @@
 """Downloading a data set. A file appears whole and checked, or not at all."""
 
+import hashlib
 import os
 import tempfile
 import zipfile
@@ -64,8 +65,8 @@ def _fetch_one(url: str, download: Download, folder: Path, announce: Callable[[s
             f"Cannot write to {folder}: {error.strerror}. Set SHELFTALK_DATA to a folder that you "
             f"can write to, or {download.by_hand(folder)}."
         ) from None
-    unchecked = [file for file in wanted if not (download.sha256 or file in download.members)]
-    if unchecked:
+    unchecked = [file for file in wanted if file not in download.members]
+    if unchecked and not (download.sha256 or download.git_blob):
         warn(f"No checksum is known for {', '.join(unchecked)}, so nothing was compared.")
 
 
@@ -76,6 +77,7 @@ def _checked_drafts(
     with whole.open("wb") as file:
         _download(url, file)
     _check(whole, download.sha256, "its checksum")
+    _check(whole, download.git_blob, "its Git checksum", _git_blob)
     if not download.is_archive:
         return {wanted[0]: whole}
     drafts = {name: scratch / str(number) for number, name in enumerate(wanted)}
@@ -121,6 +123,14 @@ def _copy(stream: IO[bytes], file: IO[bytes]) -> None:
             raise _FetchError(f"it has over {_MOST_BYTES:,} bytes, far more than was published")
 
 
-def _check(path: Path, expected: str | None, what: str) -> None:
-    if expected and (found := sha256(path)) != expected:
+def _check(
+    path: Path, expected: str | None, what: str, checksum: Callable[[Path], str] = sha256
+) -> None:
+    if expected and (found := checksum(path)) != expected:
         raise _FetchError(f"{what} is {found}, not {expected}")
+
+
+def _git_blob(path: Path) -> str:
+    header = b"blob %d\0" % path.stat().st_size
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha1(header)).hexdigest()

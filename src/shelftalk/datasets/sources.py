@@ -19,6 +19,8 @@ class Download(BaseModel):
     url: str
     files: tuple[str, ...]
     sha256: str | None = None
+    git_blob: str | None = None
+    """What `git hash-object` gives, for a file whose SHA-256 is unknown."""
     members: dict[str, str] = {}
     """The checksums of files in an archive whose own is unknown."""
     optional: bool = False
