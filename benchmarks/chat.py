@@ -20,7 +20,7 @@ from rich.table import Table
 
 from shelftalk.app import open_catalog
 from shelftalk.datasets import starter_catalog
-from shelftalk.retrieval.encoder import DEFAULT_SOURCES
+from shelftalk.retrieval.encoder import DEFAULT_SOURCE
 from shelftalk.retrieval.hub import MODEL_FILE, TOKENIZER_FILE, fetch
 
 READING_LIMIT, TURN_LIMIT, START_LIMIT, MEGABYTE_LIMIT = 2, 10, 3, 350
@@ -93,7 +93,7 @@ def run_reader(catalog: Path, conversations: list[list[str]]) -> list[float]:
 
 
 def run_floor(rows: int, conversations: list[list[str]]) -> Run:
-    folder = fetch(DEFAULT_SOURCES)
+    folder = fetch(DEFAULT_SOURCE)
     floor = Child(HERE / "floor.py", folder / MODEL_FILE, folder / TOKENIZER_FILE, rows)
     floor.read()
     start = perf_counter() - floor.started

@@ -24,7 +24,7 @@ from chat import HERE, Child
 
 from shelftalk.catalog import NameIndex, read_catalog
 from shelftalk.retrieval import DEFAULT_ENCODER, Index, load_encoder
-from shelftalk.retrieval.encoder import DEFAULT_SOURCES, Vectors
+from shelftalk.retrieval.encoder import DEFAULT_SOURCE, Vectors
 from shelftalk.retrieval.hub import MODEL_FILE, TOKENIZER_FILE, fetch
 from shelftalk.retrieval.vectors import build_vectors
 
@@ -120,7 +120,7 @@ def fresh_catalog(folder: Path, rows: int) -> Path:
 
 def time_turns(path: Path, rows: int) -> tuple[float, float]:
     """The 95th-percentile turn in floors, and the chat's peak memory. Floor and turn alternate."""
-    folder = fetch(DEFAULT_SOURCES)
+    folder = fetch(DEFAULT_SOURCE)
     floor = Child(HERE / "floor.py", folder / MODEL_FILE, folder / TOKENIZER_FILE, rows)
     floor.read()
     floor.ask("hello")

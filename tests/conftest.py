@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import warnings
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from scripted_server import ScriptedServer
 
 import shelftalk
-from shelftalk.errors import ShelftalkError, ShelftalkWarning
+from shelftalk.errors import ShelftalkError
 
 settings.register_profile(
     "repeatable",
@@ -118,12 +117,10 @@ def encoder(isolated_cache):
     """The default sentence encoder, which is downloaded on first use."""
     from shelftalk.retrieval import load_encoder
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", ShelftalkWarning)
-        try:
-            return load_encoder()
-        except (ShelftalkError, ShelftalkWarning) as problem:
-            unavailable(f"needs the sentence encoder: {problem}")
+    try:
+        return load_encoder()
+    except ShelftalkError as problem:
+        unavailable(f"needs the sentence encoder: {problem}")
 
 
 @pytest.fixture

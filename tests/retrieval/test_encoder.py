@@ -1,15 +1,19 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
 
 import huggingface_hub
 import numpy as np
 import pytest
 
+import shelftalk
+from shelftalk.cli import main
 from shelftalk.errors import ShelftalkError, ShelftalkWarning
 from shelftalk.retrieval import load_encoder
-from shelftalk.retrieval.encoder import DEFAULT_SOURCES
-from shelftalk.retrieval.hub import fetch
+from shelftalk.retrieval.encoder import DEFAULT_SOURCE
+from shelftalk.retrieval.hub import MODEL_FILE, TOKENIZER_FILE, HubModel, fetch
 
 TEXTS = ["a dog", "a puppy that plays in the park all day", "tax law", "", "\ud800 🙂", "x " * 9999]
 
@@ -20,7 +24,7 @@ def offline(tmp_path, monkeypatch):
         raise ConnectionError("no network")
 
     monkeypatch.setenv("SHELFTALK_CACHE", str(tmp_path))
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *args: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *args, **kwargs: None)
     monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", refuse)
 
 
@@ -46,7 +50,7 @@ def test_a_warm_start_does_not_import_the_hub_client(encoder):
 
 
 def test_a_folder_can_be_named(encoder):
-    local = load_encoder(str(fetch(DEFAULT_SOURCES)))
+    local = load_encoder(str(fetch(DEFAULT_SOURCE)))
     np.testing.assert_allclose(local.encode(["a dog"]), encoder.encode(["a dog"]), atol=1e-6)
 
 
@@ -54,9 +58,45 @@ def test_none_means_no_encoder():
     assert load_encoder("none") is None
 
 
-def test_the_default_is_done_without_when_offline(offline):
-    with pytest.warns(ShelftalkWarning, match="no network.*words and facets only"):
-        assert load_encoder() is None
+def test_ones_own_chat_does_without_the_default_when_offline(offline, small_shop):
+    with pytest.warns(ShelftalkWarning, match="no network.*Going on with words and facets only"):
+        assert shelftalk.load(small_shop)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "serve SHOP/catalog.csv --port 0 --db a.db",
+        "eval SHOP --method dreams",
+        "simulate SHOP/catalog.csv --method dreams",
+        "reprompt SHOP/catalog.csv --ratings SHOP/ratings.csv --method dreams",
+        "train hybrid SHOP --out model",
+    ],
+)
+def test_nothing_is_served_or_scored_without_it(offline, command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("shelftalk.server.workers.log_to_stderr", lambda: None)
+    shop = str(Path(__file__).parents[2] / "examples" / "shop")
+    assert main([word.replace("SHOP", shop) for word in command.split()]) == 2
+    error = capsys.readouterr().err
+    assert "no network" in error
+    assert ("--judge nmf" if "judge" in error else "--encoder none") in error
+
+
+def test_a_pinned_file_is_checked_again_when_it_changes(offline, tmp_path, monkeypatch):
+    (tmp_path / "onnx").mkdir()
+    for name in (MODEL_FILE, TOKENIZER_FILE):
+        (tmp_path / name).write_bytes(b"sound")
+
+    def cached(repository, name, revision):
+        return str(tmp_path / name) if revision == "pinned" else None
+
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", cached)
+    model = HubModel("someone/model", "pinned", {MODEL_FILE: sha256(b"sound").hexdigest()})
+    assert fetch(model) == tmp_path
+    (tmp_path / MODEL_FILE).write_bytes(b"swapped")
+    with pytest.raises(ShelftalkError, match="wrong checksum"):
+        fetch(model)
 
 
 def test_a_named_encoder_must_be_there(offline):

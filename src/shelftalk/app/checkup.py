@@ -1,11 +1,10 @@
 """Checks of the cache, the encoder and a model's server."""
 
 import tempfile
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from shelftalk.errors import ShelftalkError, ShelftalkWarning
+from shelftalk.errors import ShelftalkError
 from shelftalk.llm import LLMSettings
 from shelftalk.llm.probe import probe
 from shelftalk.retrieval import load_encoder
@@ -27,7 +26,7 @@ def check_up(encoder: str, llm: LLMSettings | None) -> Iterator[Finding]:
     for subject, facts in (("cache", _cache()), ("encoder", _encoder(encoder)), ("model", model)):
         try:
             yield from (Finding(*fact) for fact in facts)
-        except (ShelftalkError, ShelftalkWarning) as problem:
+        except ShelftalkError as problem:
             yield Finding(subject, str(problem), sound=False)
 
 
@@ -44,9 +43,7 @@ def _cache() -> _Facts:
 
 
 def _encoder(name: str) -> _Facts:
-    # A chat goes on without the default encoder, but here that is the finding.
-    with warnings.catch_warnings(action="error", category=ShelftalkWarning):
-        encoder = load_encoder(name)
+    encoder = load_encoder(name)
     if encoder is None:
         yield "encoder", "none, so items are matched by words and facets only"
     else:

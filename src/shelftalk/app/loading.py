@@ -85,7 +85,7 @@ def load_with_catalog(
     """As `load`, for a caller that also needs the catalogue, which a trained folder may bring."""
     # Indexing can take minutes, so everything that can be refused is checked before it.
     recipe, host = chat_recipe(method, seed, config)
-    chat = open_chat(recipe.with_llm(llm), host, source, settings, encoder, seed)
+    chat = open_chat(recipe.with_llm(llm), host, source, settings, encoder, seed, lenient=True)
     return chat.recommender, chat.catalog
 
 
@@ -112,6 +112,7 @@ def open_chat(
     encoder: str | Encoder | None,
     host_seed: int,
     public: bool = False,
+    lenient: bool = False,
 ) -> Chat:
     """If `public`, the method never meets a column that is not known to be public."""
     catalog, dataset = materials(recipe, source, settings)
@@ -120,6 +121,8 @@ def open_chat(
         if dataset:
             dataset.catalog = catalog
     encoder = recipe.encoder(encoder)
+    if lenient and encoder == DEFAULT_ENCODER:
+        encoder = _default_encoder_if_any()
     index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
     ready, manifest = recipe.ready(index, dataset)
     notes = manifest.notes if manifest else tuple(getattr(ready, "notes", ()))
@@ -128,11 +131,18 @@ def open_chat(
     return Chat(ready, catalog, manifest.seconds if manifest else 0.0, notes)
 
 
+def _default_encoder_if_any() -> Encoder | None:
+    """Only for one's own chat, where the warning is seen and no score or shopper depends on it."""
+    try:
+        return load_encoder(DEFAULT_ENCODER)
+    except ShelftalkError as error:
+        warn(f"{error} Going on with words and facets only.")
+        return None
+
+
 def build_index(catalog: Catalog, encoder_name: str) -> int:
     """Fill the cache with all that a chat needs, and give the number of rows that were embedded."""
     encoder = load_encoder(encoder_name)
-    if encoder is None and encoder_name == DEFAULT_ENCODER:
-        raise ShelftalkError("Nothing can be embedded without an encoder. Give --encoder.")
     # Words come first, so that a chat can start at once while the embeddings are built.
     NameIndex(catalog)
     Index(catalog, None)

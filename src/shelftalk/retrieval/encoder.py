@@ -11,16 +11,23 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from shelftalk.errors import ShelftalkError, warn
-from shelftalk.retrieval.hub import MODEL_FILE, POOLING_FILE, TOKENIZER_FILE, fetch
+from shelftalk.errors import ShelftalkError
+from shelftalk.retrieval.hub import MODEL_FILE, POOLING_FILE, TOKENIZER_FILE, HubModel, fetch
 from shelftalk.storage import digest
 
 Vectors = NDArray[np.float32]
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-DEFAULT_SOURCES = (DEFAULT_ENCODER, "Xenova/all-MiniLM-L6-v2")
-"""The second holds the same weights, for mirrors that lack the ONNX file of the first."""
+DEFAULT_SOURCE = HubModel(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    {
+        MODEL_FILE: "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
+        TOKENIZER_FILE: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+)
+"""Its weights, exported to ONNX."""
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 _BATCH_TOKENS = 512
@@ -90,8 +97,7 @@ class OnnxEncoder:
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
     """Open an encoder by its name on the Hugging Face Hub, from a folder, or on a server.
 
-    "none" gives None. The default is optional: if it cannot be had, there is a warning and
-    the result is None.
+    Only "none" gives None.
     """
     if name.casefold() == "none":
         return None
@@ -102,17 +108,11 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
     try:
         return _open(name)
     except ShelftalkError as error:
-        problem = f"Cannot load the encoder {name} ({error})."
-        folder = f"a folder that holds {MODEL_FILE} and {TOKENIZER_FILE}"
-        if name != DEFAULT_ENCODER:
-            raise ShelftalkError(
-                f'{problem} Name {folder}, a model on the Hugging Face Hub that does, or "none".'
-            ) from error
-        warn(
-            f"{problem} Going on with words and facets only. To match by meaning too, start again "
-            f"with a network connection, or give --encoder {folder}."
-        )
-        return None
+        raise ShelftalkError(
+            f"Cannot load the encoder {name} ({error}). Check the network connection, give "
+            f"--encoder a folder that holds {MODEL_FILE} and {TOKENIZER_FILE}, or match by words "
+            "and facets only with --encoder none."
+        ) from error
 
 
 def is_remote(name: str) -> bool:
@@ -122,7 +122,9 @@ def is_remote(name: str) -> bool:
 def _open(name: str) -> OnnxEncoder:
     folder = Path(name)
     if not folder.is_dir():
-        return OnnxEncoder(name, fetch(DEFAULT_SOURCES if name == DEFAULT_ENCODER else (name,)))
+        return OnnxEncoder(
+            name, fetch(DEFAULT_SOURCE if name == DEFAULT_ENCODER else HubModel(name))
+        )
     model = _model_in(folder)
     if not model.is_file():
         raise ShelftalkError("the folder has no ONNX model")

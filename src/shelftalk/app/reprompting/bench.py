@@ -121,9 +121,14 @@ class Bench:
         return self._request.encoder if needs_encoder(recipe.method) else "none"
 
     def _judge_encoder(self, name: str) -> Encoder:
-        if (encoder := self._encoder(name)) is None:
+        try:
+            encoder, cause = self._encoder(name), ""
+        except ShelftalkError as error:
+            # Its remedy, --encoder none, is none for the judge.
+            encoder, cause = None, f" ({error.__cause__ or error})"
+        if encoder is None:
             raise ShelftalkError(
-                "The judge compares items by their embeddings, and has no encoder. "
+                f"The judge compares items by their embeddings, and has no encoder{cause}. "
                 "Give --judge-encoder, or --judge nmf."
             )
         return encoder
