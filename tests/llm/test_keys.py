@@ -46,6 +46,17 @@ def test_a_provider_gets_its_own_key(monkeypatch):
     assert Address.of("https://api.openai.com.example/v1").key_source is None
 
 
+def test_our_own_key_goes_only_to_a_server_that_was_named(monkeypatch):
+    monkeypatch.setenv("SHELFTALK_API_KEY", KEY)
+    with pytest.raises(LLMStop, match="Set OPENAI_API_KEY"):
+        Address.of(None)
+    monkeypatch.setenv("OPENAI_API_KEY", "another")
+    assert Address.of(None).authorization == "Bearer another"
+    assert Address.of("http://localhost/v1").authorization == f"Bearer {KEY}"
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://localhost/v1")
+    assert Address.of(None).authorization == f"Bearer {KEY}"
+
+
 @pytest.mark.parametrize("form", ["http://{}", f"http://me:{KEY}@{{}}", f"http://{{}}?key={KEY}"])
 def test_an_echoed_key_reaches_no_error_log_or_cache(
     scripted_llm, client, monkeypatch, caplog, cache, form
@@ -54,7 +65,7 @@ def test_an_echoed_key_reaches_no_error_log_or_cache(
         monkeypatch.setenv("SHELFTALK_API_KEY", KEY)
     caplog.set_level(logging.DEBUG)
     url = form.format(scripted_llm.url.removeprefix("http://"))
-    llm = client(base_url=url, cache=True)
+    llm = client(base_url=url, cache=True, quote_errors=True)
     scripted_llm.reply_with(f"Your key is {KEY}.")
     reply = llm.text(ASK)
     sent = scripted_llm.headers[0]["authorization"]

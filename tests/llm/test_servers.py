@@ -2,6 +2,8 @@
 
 import socket
 import threading
+import time
+from contextlib import suppress
 
 import pytest
 from pydantic import BaseModel
@@ -54,7 +56,7 @@ def test_it_steps_down_and_remembers(scripted_llm, client, refusal, tried):
 
 def test_a_step_down_that_did_not_help_is_forgotten(scripted_llm, client):
     scripted_llm.reply_in_turn(*[error(400, "No.")] * 3, {"ready": True})
-    llm = client()
+    llm = client(quote_errors=True)
     with pytest.raises(LLMFailure, match='400: "No'):
         llm.structured(ASK, Answer)
     llm.structured(ASK, Answer)
@@ -158,6 +160,39 @@ def test_a_slow_server_times_out(scripted_llm, client):
     with pytest.raises(LLMFailure) as failed:
         client(timeout=0.05, retries=0).text(ASK)
     released.set()
+    assert failed.value.kind == "timeout"
+
+
+@pytest.mark.parametrize(
+    "start", [b"X-Slow:", b"Content-Length: 9999\r\n\r\n"], ids=["head", "body"]
+)
+def test_trickled_bytes_do_not_outlast_the_timeout(client, start):
+    hung_up = threading.Event()
+
+    def trickle():
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\n" + start)
+            with suppress(ConnectionError):
+                for _ in range(600):
+                    connection.sendall(b" ")
+                    time.sleep(0.05)
+                return
+        hung_up.set()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, daemon=True).start()
+        llm = client(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}/v1", timeout=2)
+        with pytest.raises(LLMFailure) as failed:
+            llm.text(ASK)
+    assert (failed.value.kind, llm.usage.retries) == ("timeout", 0)
+    assert hung_up.wait(10)
+
+
+def test_the_tries_of_one_call_share_its_timeout(scripted_llm, client):
+    scripted_llm.delay = 0.4
+    scripted_llm.reply_with(error(400, "No."))
+    with pytest.raises(LLMFailure) as failed:
+        client(timeout=1).structured(ASK, Answer)
     assert failed.value.kind == "timeout"
 
 

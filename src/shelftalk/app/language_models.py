@@ -9,7 +9,7 @@ from shelftalk.llm import LLM, LLMSettings, LLMStop, connect
 
 FOR_CHAT: Mapping[str, object] = {"cache": False, "timeout": 60, "retries": 1, "max_wait": 10}
 """Someone is waiting, and what they say stays off the disk."""
-FOR_RUNS: Mapping[str, object] = {"cache": True, "retries": 5}
+FOR_RUNS: Mapping[str, object] = {"cache": True, "timeout": 300, "retries": 5, "quote_errors": True}
 
 
 def llm_settings(

@@ -22,7 +22,8 @@ def doctor(
     from shelftalk.app.language_models import FOR_CHAT
     from shelftalk.retrieval import DEFAULT_ENCODER
 
-    chosen = llm_options.settings(model, FOR_CHAT, llm_assignments, base_url=base_url)
+    defaults = {**FOR_CHAT, "quote_errors": True}
+    chosen = llm_options.settings(model, defaults, llm_assignments, base_url=base_url)
     problems = []
     for finding in check_up(encoder or DEFAULT_ENCODER, chosen):
         text = finding.text if finding.sound else "failed"

@@ -32,8 +32,9 @@ class Address:
 
     @classmethod
     def of(cls, base_url: str | None, key_variable: str = OWN_KEY) -> Self:
-        """A provider's key goes only to that provider, or to the URL that is set beside it."""
-        parts = _split(base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL)
+        """A provider's key goes only to it or the URL set beside it, and ours to a named URL."""
+        named = base_url or os.environ.get("OPENAI_BASE_URL")
+        parts = _split(named or _OPENAI_URL)
         url, pairs = _bare(parts), parse_qsl(parts.query)
         query = {name: value for name, value in pairs if not _SECRET_PARAMETER.search(name)}
         in_query = [value for name, value in pairs if name not in query]
@@ -43,13 +44,14 @@ class Address:
             return cls(url, query, f"Basic {token}", "the URL", (token, password, *in_query))
         if in_url := [*in_query, *filter(None, [unquote(parts.username or "")])]:
             return cls(url, query, _bearer(in_url[0], "the URL"), "the URL", tuple(in_url))
-        for name in _key_names(parts, key_variable):
+        own = [key_variable] if named or key_variable != OWN_KEY else []
+        for name in (*own, *_provider_keys(parts)):
             if key := os.environ.get(name, "").strip():
                 return cls(url, query, _bearer(key, name), name, (key,))
         if names := _PROVIDER_KEYS.get(parts.hostname or ""):
             raise LLMStop(
                 f"{parts.hostname} needs a key, and takes it over https only. Set {names[0]}, "
-                "or give --base-url for another server."
+                f"or name another server with --base-url. {OWN_KEY} goes only to a named one."
             )
         return cls(url, query, None, None, ())
 
@@ -94,8 +96,8 @@ def _bare(parts: SplitResult) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
 
 
-def _key_names(parts: SplitResult, own: str) -> list[str]:
-    names = [own]
+def _provider_keys(parts: SplitResult) -> list[str]:
+    names: list[str] = []
     if parts.scheme == "https":
         names += _PROVIDER_KEYS.get(parts.hostname or "", ())
     if os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/") == parts.geturl().rstrip("/"):

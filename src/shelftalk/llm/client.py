@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextvars import copy_context
 
 from shelftalk.llm.cache import ReplyCache
 from shelftalk.llm.completion import Completion
@@ -59,7 +60,7 @@ class Client:
         # Each map has its own threads, so nested ones cannot starve. Requests share one bound.
         pool = ThreadPoolExecutor(workers)
         try:
-            futures = [pool.submit(function, item) for item in items]
+            futures = [pool.submit(copy_context().run, function, item) for item in items]
             wait(futures, return_when=FIRST_EXCEPTION)
         finally:
             # Calls under way are paid for, so they finish and reach the cache.

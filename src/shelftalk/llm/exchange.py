@@ -32,7 +32,8 @@ class Exchange:
     def complete(self, question: Question) -> Completion:
         self._usage.begin_call(self._settings.max_calls, self._settings.max_tokens)
         try:
-            dialect, answer = self._negotiate(question)
+            with self.server.call() as deadline:
+                dialect, answer = self._negotiate(question, deadline)
         except LLMFailure as failure:
             self._stop_if_hopeless(failure)
             raise
@@ -44,12 +45,12 @@ class Exchange:
         self._count(" ".join(turn["content"] for turn in dialect.messages(question)), completion)
         return completion
 
-    def _negotiate(self, question: Question) -> tuple[Dialect, dict[str, Any]]:
+    def _negotiate(self, question: Question, deadline: float) -> tuple[Dialect, dict[str, Any]]:
         """It ends, because every change takes something from the request for good."""
         dialect = self.dialect
         while True:
             try:
-                return dialect, self._post(dialect, question)
+                return dialect, self._post(dialect, question, deadline)
             except Rejected as rejected:
                 request = dialect.request(question, self._settings)
                 if (mended := dialect.mended(rejected.complaint, request)) is None:
@@ -62,10 +63,13 @@ class Exchange:
                 self._usage.add(retries=1)
                 dialect = mended
 
-    def _post(self, dialect: Dialect, question: Question) -> dict[str, Any]:
+    def _post(self, dialect: Dialect, question: Question, deadline: float) -> dict[str, Any]:
         request = dialect.request(question, self._settings)
         return self.server.post(
-            "/chat/completions", request, lambda said: dialect.mended(said, request) is not None
+            "/chat/completions",
+            request,
+            deadline,
+            lambda said: dialect.mended(said, request) is not None,
         )
 
     def _learn(self, dialect: Dialect) -> None:

@@ -4,8 +4,10 @@ import json
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from shelftalk.llm.address import Address
@@ -14,6 +16,7 @@ from shelftalk.llm.failures import Kind, LLMFailure, LLMStop
 from shelftalk.llm.settings import LLMSettings
 from shelftalk.llm.transport import Transport
 from shelftalk.llm.usage import Usage
+from shelftalk.llm.waiting import stop_if_abandoned
 
 _FIRST_PAUSE = 0.5
 _QUOTED_CHARACTERS = 300
@@ -38,33 +41,47 @@ class Server:
         self.address = Address.of(settings.base_url, settings.key_variable)
         self._settings = settings
         self._usage = usage
-        self._transport = Transport(self.address, settings.timeout)
+        self._transport = Transport(self.address, settings)
         self._slots = threading.BoundedSemaphore(settings.concurrency)
+
+    @contextmanager
+    def call(self) -> Iterator[float]:
+        """Gives the deadline that all requests of one call share."""
+        # The slot is kept while waiting, so that a rate limit slows every thread.
+        with self._slots:
+            # Importing the SDK is slow, and no fault of the server's.
+            self._transport.ready()
+            yield monotonic() + self._settings.timeout
 
     def post(
         self,
         path: str,
         body: Mapping[str, object],
+        deadline: float,
         mendable: Callable[[Complaint], bool] = lambda _: False,
     ) -> dict[str, Any]:
         """The JSON object that the server answers. A `mendable` complaint is not waited out."""
         tries, waited = 0, 0.0
-        # The slot is kept while waiting, so that a rate limit slows every thread.
-        with self._slots:
-            while isinstance(outcome := self._try(path, body, mendable), _Setback):
-                pause = outcome.wait or _FIRST_PAUSE * 2**tries * random.uniform(0.75, 1)
-                tries, waited = tries + 1, waited + pause
-                if tries > self._settings.retries or waited > self._settings.max_wait:
-                    raise outcome.failure
-                self._usage.add(retries=1)
-                time.sleep(pause)
+        while isinstance(outcome := self._try(path, body, deadline, mendable), _Setback):
+            pause = outcome.wait or _FIRST_PAUSE * 2**tries * random.uniform(0.75, 1)
+            tries, waited = tries + 1, waited + pause
+            late = waited > self._settings.max_wait or monotonic() + pause >= deadline
+            if late or tries > self._settings.retries:
+                raise outcome.failure
+            self._usage.add(retries=1)
+            time.sleep(pause)
         return outcome
 
     def _try(
-        self, path: str, body: Mapping[str, object], mendable: Callable[[Complaint], bool]
+        self,
+        path: str,
+        body: Mapping[str, object],
+        deadline: float,
+        mendable: Callable[[Complaint], bool],
     ) -> dict[str, Any] | _Setback:
+        stop_if_abandoned()
         try:
-            status, headers, text = self._transport.post(path, body)
+            status, headers, text = self._transport.post(path, body, deadline)
         except LLMFailure as failure:
             return _Setback(failure)
         if status < 300 and not (answer := self._object_in(text)).get("error"):
@@ -89,8 +106,10 @@ class Server:
 
     def _judge(self, complaint: Complaint) -> Rejected:
         """The failure of this one call. If the next would fail too, this raises instead."""
-        quoted = " ".join(self.address.scrub(complaint.message).split())[:_QUOTED_CHARACTERS]
-        said = f'{self.address} answered {complaint.status}: "{quoted}".'
+        said = f"{self.address} answered {complaint.status}."
+        if self._settings.quote_errors:
+            quoted = " ".join(self.address.scrub(complaint.message).split())[:_QUOTED_CHARACTERS]
+            said = f'{self.address} answered {complaint.status}: "{quoted}".'
         if complaint.quota_spent:
             raise LLMStop(f"The quota is spent. {said} Wait until it is renewed, or raise it.")
         if complaint.bad_key:
@@ -108,7 +127,10 @@ class Server:
 
 def _diagnosis(complaint: Complaint) -> tuple[Kind, str]:
     if complaint.status == 429:
-        return "rate_limit", "Try later, or give --llm-set a lower concurrency or longer max_wait."
+        return (
+            "rate_limit",
+            "Try later, or --llm-set less concurrency, or more max_wait and timeout.",
+        )
     if complaint.too_long:
         return "too_long", "Give the model a longer context."
     if complaint.blocked:

@@ -18,6 +18,7 @@ class LLMSettings(BaseModel):
     key_variable: str = Field(default=OWN_KEY, exclude=True)
     """The name of the environment variable that holds this server's key."""
     timeout: float = Field(default=120.0, gt=0, le=86_400)
+    """The most seconds that one call may take, with all its tries and the waits between them."""
     retries: int = Field(default=3, ge=0, le=20)
     max_wait: float = Field(default=120.0, ge=0, le=86_400)
     """The most seconds that one call may spend waiting between its tries."""
@@ -30,6 +31,8 @@ class LLMSettings(BaseModel):
     """Added to each reply's limit once the model is seen to reason, or from the start if given."""
     strict: bool = False
     """Stop if the server refuses the temperature, where an experiment depends on it."""
+    quote_errors: bool = False
+    """Repeat the words of a server's error, which may hold the prompt and so a user's message."""
     extra: dict[str, JsonValue] = {}
     """Fields to add to every request. A field that is None is removed."""
 

@@ -46,7 +46,9 @@ class RemoteEncoder:
     def _fetch(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # Servers refuse an empty text.
         sent = [t[:_MAX_CHARACTERS].encode(errors="replace").decode().strip() or "-" for t in texts]
-        answer = self._server.post("/embeddings", {"model": self._settings.model, "input": sent})
+        with self._server.call() as deadline:
+            body = {"model": self._settings.model, "input": sent}
+            answer = self._server.post("/embeddings", body, deadline)
         try:
             vectors = self._vectors(answer, len(texts))
         except (KeyError, TypeError, ValueError, AttributeError):
