@@ -81,7 +81,11 @@ def write_export(export: Export, out: Path, judge: LLM | None) -> None:
         with tempfile.TemporaryDirectory(dir=out.parent, prefix=".study-") as scratch:
             draft = Path(scratch, "export")
             _write_run(_judged(export, judge) if judge else export, draft, judge)
+            # It holds what people typed.
+            for path in (draft, *draft.rglob("*")):
+                path.chmod(0o700 if path.is_dir() else 0o600)
             if out.exists():
+                out.chmod(0o700)
                 for part in list(draft.iterdir()):
                     part.rename(out / part.name)
             else:

@@ -4,7 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
@@ -14,6 +14,7 @@ import typer
 from shelftalk.cli.db_options import DbOption, database_for, parse_age
 from shelftalk.cli.options import CatalogArgument, SettingsOption
 from shelftalk.cli.output import printable
+from shelftalk.cli.private_output import private_file, private_stdout
 from shelftalk.cli.studies import study
 from shelftalk.errors import ShelftalkError, warn
 
@@ -69,7 +70,7 @@ def export(
     with _open(db, catalog) as store:
         stored = _real_use(store, last)
         items = open_catalog(catalog, settings)
-        with _replacing(out) as file:
+        with _destination(out) as file:
             write_dialogues(recordings(stored, items, tally), file)
     own = settings or (catalog and settings_of(Path(catalog)))
     if out and own and (copy := send_settings(own, out)):
@@ -106,6 +107,7 @@ def summary(
         raise ShelftalkError("Give either --json or --csv.")
     with _open(db, catalog) as store:
         found = summarize(_real_use(store, last))
+    private_stdout()
     if as_json:
         print(json.dumps(asdict(found)))
     elif as_csv:
@@ -166,28 +168,13 @@ def _real_use(store: "Store", last: str | None) -> Iterator["Stored"]:
     return (one for one in stored if one.exchanges and "study" not in one.labels)
 
 
-@contextmanager
-def _replacing(path: Path | None) -> Iterator[TextIO]:
-    """An export that fails leaves the last one as it was."""
+def _destination(path: Path | None) -> AbstractContextManager[TextIO]:
     if path is None:
-        yield sys.stdout
-        return
+        return nullcontext(private_stdout())
     # The catalogue and the database are both on the command line, a slip away from --out.
     if path.suffix != ".jsonl":
         raise ShelftalkError(f"--out needs a name that ends in .jsonl, not {path}.")
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ShelftalkError(
-            f"Cannot write {path} ({error.strerror}). Name another file with --out."
-        ) from error
+    return private_file(path)
 
 
 def _lines(found: "Summary") -> Iterator[str]:

@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 from collections import Counter
+from contextlib import redirect_stdout
 
 import pytest
 
@@ -154,3 +155,17 @@ def test_delete_and_expire_find_the_default_file_of_serve(run, shop, tmp_path, m
         assert "a number and a unit" in run(*expire, unclear)[2]
     assert run(*expire, "999999w")[1] == "Erased 0 conversations.\n"
     assert run(*expire, "0s")[1] == "Erased 2 conversations.\n"
+
+
+def test_only_the_owner_can_read_an_export(run, shop, tmp_path):
+    add_dead_end(db := tmp_path / "a.db", "a secret")
+    files = out, redirected, table = [tmp_path / name for name in ("a.jsonl", "b.jsonl", "c.csv")]
+    for file in files:
+        file.touch()
+        file.chmod(0o644)
+    run("conversations", "export", shop, "--db", db, "--out", out)
+    for file, command in ((redirected, ["export"]), (table, ["summary", "--csv"])):
+        with file.open("w") as stream, redirect_stdout(stream):
+            run("conversations", *command, shop, "--db", db)
+    assert all("a secret" in file.read_text() for file in files)
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600}

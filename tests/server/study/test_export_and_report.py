@@ -119,6 +119,15 @@ def test_the_judge_is_set_against_the_people(held, export, tmp_path, scripted_ll
     assert not any(secret in prompts for secret in ("dreams", "InOrder", "fine</b>"))
 
 
+@pytest.mark.parametrize("exists", [False, True])
+def test_only_the_owner_can_read_the_export(held, export, tmp_path, exists):
+    if exists:
+        (tmp_path / "out").mkdir(0o755)
+    export()
+    paths = [tmp_path / "out", *(tmp_path / "out").rglob("*")]
+    assert {path.stat().st_mode & 0o777 for path in paths} == {0o700, 0o600}
+
+
 def test_a_judge_that_cannot_be_used_leaves_no_folder(held, export, tmp_path, scripted_llm):
     scripted_llm.reply_with(scripted_llm.error(401))
     assert export("--judge-llm", "locked", "--judge-base-url", scripted_llm.url) == 2
