@@ -1,8 +1,9 @@
-"""Methods from outside the package that misbehave in a simulation."""
+"""Methods from outside the package that misbehave in a simulation or a server."""
 
 import multiprocessing
 import os
 import time
+from pathlib import Path
 
 from in_order import InOrder
 
@@ -39,4 +40,15 @@ class Dying(InOrder):
     def reply(self, dialogue):
         if multiprocessing.parent_process():
             os._exit(1)
+        return super().reply(dialogue)
+
+
+class Gated(InOrder):
+    """Leaves each dialogue's length in the folder GATE, and waits until that holds "open"."""
+
+    def reply(self, dialogue):
+        gate = Path(os.environ["GATE"])
+        (gate / str(len(dialogue))).touch()
+        while not (gate / "open").exists():
+            time.sleep(0.02)
         return super().reply(dialogue)

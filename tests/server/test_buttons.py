@@ -108,3 +108,23 @@ def test_only_the_list_is_left_out_of_intro_and_outro(small_shop, text, around):
     catalog = read_catalog(small_shop)
     shown = shown_reply(Reply(text, Action.RECOMMEND, (catalog.item(0), catalog.item(1))), catalog)
     assert (shown["intro"], shown["outro"]) == around
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"kind": "topic", "text": "warm " * 800},
+        {"kind": "avoid_text", "text": "wool", "including": [f"w{n}" for n in range(200)]},
+        {"kind": "want", "options": [{"column": "category", "name": "dresses"}]},
+    ],
+    ids=["long", "wide", "many"],
+)
+def test_events_are_limited_over_the_whole_conversation(app_client, event):
+    server = app_client()
+    conversation = server.start()
+    undone = [event, {"kind": "withdraw", "wish": event}] * (25 if event["kind"] == "want" else 2)
+    answers = (server.say(conversation, events=undone) for _ in range(45))
+    refused = next(answer for answer in answers if not answer.is_success)
+    assert (refused.status_code, "2,000" in refused.text) == (422, True)
+    assert server.turns(conversation)
+    server.reply(conversation, "a coat")

@@ -35,7 +35,7 @@ RateLimit = Annotated[
         metavar="N",
         min=0,
         help="The most requests a minute from one client; 0 for no limit. Loopback is spared "
-        "unless a proxy is trusted.",
+        "unless it is a proxy.",
     ),
 ]
 MaxBody = Annotated[

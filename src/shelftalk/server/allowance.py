@@ -8,6 +8,7 @@ from typing import Any
 from shelftalk.dialogue import Dialogue, Recommender, Reply
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.llm.protocol import LLM, Given, Made, Message, Shape
+from shelftalk.llm.waiting import stop_if_abandoned
 from shelftalk.server.metrics import CAPPED_TURNS, MODEL_CALLS
 from shelftalk.server.store import Store
 
@@ -47,6 +48,7 @@ class MeteredLLM:
         return self._llm.map(function, items)
 
     def _take(self) -> None:
+        stop_if_abandoned()
         if (day := self._today()) == self._spent_on:
             raise Spent
         if self._store.count_model_call(day) > self._cap:

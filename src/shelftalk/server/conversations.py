@@ -14,16 +14,18 @@ from pydantic_core import to_jsonable_python
 from shelftalk.app import opening_examples
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Dialogue, Reply, Turn
+from shelftalk.llm.waiting import awaited, stop_if_abandoned
 from shelftalk.preferences import Preferences
 from shelftalk.server.engines import Edition, Engines
 from shelftalk.server.errors import Refusal, invalid, reporting_failure
 from shelftalk.server.event_schemas import Event
-from shelftalk.server.events import checked_events, found_again, same_events
+from shelftalk.server.events import check_room, checked_events, found_again, same_events
 from shelftalk.server.metrics import TURNS
 from shelftalk.server.replies import shown_reply
 from shelftalk.server.schemas import CatalogInfo
 from shelftalk.server.settings import ServerSettings
 from shelftalk.server.store import Conflict, Resumed, Store
+from shelftalk.server.store.health import WriteCheck
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
@@ -40,6 +42,7 @@ class Conversations:
 
     def __init__(self, settings: ServerSettings, store: Store, engines: Engines) -> None:
         self._settings, self.store, self.engines = settings, store, engines
+        self.write_check = WriteCheck(store)
         # Turns have threads of their own, so that other requests never queue behind a slow model.
         self._threads = ThreadPoolExecutor(_WAITING_TURNS if engines.may_wait else _LOCAL_TURNS)
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -67,12 +70,12 @@ class Conversations:
         if not (text.strip() or events):
             raise invalid("The message is empty. Send text, events or both.")
         async with self._queues.setdefault(id_, asyncio.Lock()):
-            return await self._in_thread(self._say, id_, text, events, key)
+            return await self.in_thread(self._say, id_, text, events, key)
 
     async def answer(self, dialogue: Dialogue) -> Reply:
         """The reply to a dialogue that the client keeps. Nothing is stored."""
         engines = self.engines
-        return await self._in_thread(self._reply, engines.current, engines.default_method, dialogue)
+        return await self.in_thread(self._reply, engines.current, engines.default_method, dialogue)
 
     async def transcript(self, id_: str) -> Json:
         return await asyncio.to_thread(self._transcript, id_)
@@ -95,13 +98,15 @@ class Conversations:
         if len(text) > (most := self._settings.max_message):
             raise invalid(f"The message has {len(text):,} characters. Shorten it to {most:,}.")
 
-    async def _in_thread(
+    async def in_thread(
         self, work: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
-        context = copy_context()
-        return await asyncio.wrap_future(
-            self._threads.submit(lambda: context.run(work, *arguments))
-        )
+        """If this is cancelled, queued work never starts, and running work is abandoned."""
+        with awaited():
+            context = copy_context()
+            return await asyncio.wrap_future(
+                self._threads.submit(lambda: context.run(work, *arguments))
+            )
 
     def _say(self, id_: str, text: str, events: Sequence[Event], key: str | None) -> Json:
         """Where another worker commits first, this message is answered again after that one."""
@@ -113,6 +118,7 @@ class Conversations:
             if attempt < _ATTEMPTS:
                 said, reply = self._turn(edition, so_far, text, events)
                 shown = shown_reply(reply, edition.catalog, said.events)
+                stop_if_abandoned()
                 with suppress(Conflict):
                     self.store.append(id_, so_far.position, said, reply.as_turn(), shown, key)
                     return shown
@@ -130,6 +136,7 @@ class Conversations:
         turns = so_far.turns
         state = _state_after(turns, edition.catalog)
         said = Turn("user", text, checked_events(events, edition.catalog, state))
+        check_room(said.events, turns)
         if turns:
             turns = (*turns[:-1], replace(turns[-1], state=state))
         return said, self._reply(edition, so_far.method, (*turns, said))

@@ -16,6 +16,9 @@ from shelftalk.errors import ShelftalkError
 from shelftalk.language.wording.terms import shortened
 from shelftalk.server.store import Conflict, Missing, Unavailable
 
+CLIENT_LEFT = 499
+"""nginx's number for it."""
+
 _log = logging.getLogger(__name__)
 _MEANINGS = {
     400: "The body cannot be read.",
@@ -101,7 +104,7 @@ async def _respond(_: Request, error: Exception) -> Response:
             return error_response(error.status_code, kind, error.detail, error.headers)
     # The store's own message names the database, which is no business of a client's.
     _log.warning("%s", error)
-    message = "The database cannot be reached. Try again in a moment."
+    message = "The database cannot be used. Try again in a moment."
     return error_response(503, "unavailable", message, {"Retry-After": "2"})
 
 

@@ -1,15 +1,18 @@
 """From a client's events to the engine's, checked against the catalogue as it is now."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import cast
 
 from pydantic import TypeAdapter
 
 from shelftalk.catalog import Catalog
+from shelftalk.dialogue import Dialogue
 from shelftalk.language.wording.terms import shortened
 from shelftalk.preferences import (
     Avoid,
+    AvoidText,
     Event,
     ItemRef,
     Mark,
@@ -31,6 +34,8 @@ from shelftalk.server.errors import Refusal, invalid
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _MOST_WISHES = 100
 """Each costs a pass over the catalogue in every later turn."""
+_MOST_TERMS = 2_000
+_TERM_CHARACTERS = 20
 
 
 def checked_events(
@@ -51,6 +56,28 @@ def checked_events(
     if len(state.wishes) > max(held, _MOST_WISHES):
         raise invalid(f"A conversation holds at most {_MOST_WISHES} wishes. Withdraw some first.")
     return tuple(events)
+
+
+def check_room(events: Sequence[Event], earlier: Dialogue) -> None:
+    """Every later turn reads all of a conversation's events again, withdrawn wishes too."""
+    if events and sum(map(_terms, chain(events, *(turn.events for turn in earlier)))) > _MOST_TERMS:
+        raise invalid(
+            f"A conversation's events may name {_MOST_TERMS:,} items, values and phrases in all. "
+            "Send fewer or shorter ones, or start a new conversation."
+        )
+
+
+def _terms(event: Event) -> int:
+    match event:
+        case Withdraw(wish):
+            return _terms(wish)
+        case Want(options):
+            return len(options)
+        case Topic(text):
+            return 1 + len(text) // _TERM_CHARACTERS
+        case AvoidText(text, including):
+            return sum(1 + len(phrase) // _TERM_CHARACTERS for phrase in (text, *including))
+    return 1
 
 
 def same_events(

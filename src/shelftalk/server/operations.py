@@ -1,6 +1,5 @@
 """The routes for those who run the server: the health check and the metrics."""
 
-import asyncio
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -21,8 +20,8 @@ class Health(BaseModel):
 
 @router.get("/healthz", responses=documented(503))
 async def check_health(request: Request) -> Health:
-    """It gives 503 while the database cannot be reached. Being open to all, it says no more."""
-    await asyncio.to_thread(service(request).store.ping)
+    """It gives 503 while turns cannot be stored. Being open to all, it says no more."""
+    await service(request).write_check.passed()
     return Health()
 
 

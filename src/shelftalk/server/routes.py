@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from shelftalk.server import schemas
 from shelftalk.server.conversations import Conversations
+from shelftalk.server.departures import while_connected
 from shelftalk.server.errors import documented
 
 router = APIRouter(prefix="/api", tags=["conversations"])
@@ -41,7 +42,8 @@ async def send_message(
     request: Request, id: str, message: schemas.Message, key: IdempotencyKey = None
 ) -> Response:
     """The turn is committed before it is answered."""
-    return _json(await service(request).say(id, message.text, message.events, key or None))
+    turn = service(request).say(id, message.text, message.events, key or None)
+    return _json(await while_connected(request, turn))
 
 
 @router.get(

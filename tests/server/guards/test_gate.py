@@ -148,6 +148,23 @@ def test_a_forwarded_address_without_a_trusted_proxy_is_ignored_with_a_warning()
     assert [answer.status_code for answer in answers] == [200, 429]
 
 
+@pytest.mark.parametrize(
+    "header", ["X-Forwarded-For", "Forwarded", "X-Real-IP", "X-Forwarded-Proto", "Via", "Host"]
+)
+def test_the_visitors_of_an_untrusted_proxy_share_one_allowance(header):
+    client = guarded(host="0.0.0.0", rate_limit=2)
+    with pytest.warns(ShelftalkWarning, match="--trust-proxy"):
+        answers = [client.post(START, headers={header: f"v{n}.example"}) for n in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert client.post(START).status_code == 200
+
+
+def test_trusting_the_wrong_proxy_is_pointed_out():
+    client = guarded(proxies=[proxy_network("10.0.0.1")])
+    with pytest.warns(ShelftalkWarning, match="--trust-proxy"):
+        client.post(START, headers={"X-Forwarded-For": VISITOR})
+
+
 def test_every_response_has_the_policy_and_none_but_the_pages_may_be_cached():
     client = guarded(key="sesame")
     page, refusal, answer = client.get("/"), client.get(START), client.get(START, headers=KEY)

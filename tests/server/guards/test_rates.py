@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shelftalk.server.guards.clients import client_of
+from shelftalk.server.guards.clients import client_of, from_untrusted_proxy
 from shelftalk.server.guards.rates import RateLimit, blank_table
 
 SECOND = 10**9
@@ -62,6 +62,12 @@ def test_only_what_a_trusted_proxy_added_is_believed(peer, forwarded, counted_as
 def test_loopback_is_spared_unless_there_is_a_proxy():
     assert client_of("127.0.0.1", "192.0.2.1", []) is client_of("::1", "", []) is None
     assert client_of("127.0.0.1", "", PROXIES)
+
+
+def test_a_proxy_that_adds_no_header_is_known_by_its_protocol():
+    assert from_untrusted_proxy("127.0.0.1", {"host": "127.0.0.1:8000"}, "1.0", [])
+    assert not from_untrusted_proxy("127.0.0.1", {"host": "127.0.0.1:8000"}, "1.1", [])
+    assert not from_untrusted_proxy("127.0.0.1", {"via": "a"}, "1.0", PROXIES)
 
 
 def test_neighbours_are_told_apart():

@@ -124,6 +124,49 @@ def test_a_long_conversation_repeats_nothing(app_client):
     assert titles(reply) and len(shown) == len(set(shown)) > 60
 
 
+@pytest.mark.parametrize("fillers", [25, 70])
+def test_what_was_agreed_long_ago_holds_after_a_restart(app_client, fillers):
+    server, messages = app_client(), []
+    conversation = server.start()
+    for text in ["a dress under 2", "yes", *["why?"] * fillers]:
+        messages += user(text), assistant(as_markdown(server.reply(conversation, text)["text"]))
+    expected = as_markdown(server.reply(conversation, "more")["text"])
+    assert titles(expected)
+    assert answer(server, *messages, user("more")) == expected
+
+
+def test_rebuilding_counts_against_the_rate_once(app_client):
+    server = app_client(guards=GuardSettings(rate_limit=4, proxies=["127.0.0.1"]))
+    body = {"messages": [user("hi"), assistant("Hello")] * 40 + [user("a dress")]}
+
+    def statuses(visitor):
+        sent = {"json": body, "headers": {"X-Forwarded-For": visitor}}
+        return [server.client.post("/v1/chat/completions", **sent).status_code for _ in range(2)]
+
+    assert statuses("192.0.2.1") == [200, 429]
+    assert statuses("192.0.2.2") == [200, 200]
+
+
+def test_the_text_of_a_history_is_limited_in_all(app_client):
+    messages = [user("dress " * 600), assistant("Hello")] * 7
+    with pytest.raises(openai.UnprocessableEntityError, match="24,000 characters in all"):
+        answer(app_client(), *messages, user("more"))
+
+
+@pytest.mark.parametrize("method", ["dreams", "zero-shot"])
+@pytest.mark.parametrize("status", [400, 401, 404, 500])
+def test_a_message_that_a_model_quotes_is_not_logged(
+    app_client, scripted_llm, caplog, recwarn, method, status
+):
+    scripted_llm.reply_with(lambda request: scripted_llm.error(status, "No: aunt Philippa"))
+    model = LLMSettings(model="scripted", base_url=scripted_llm.url, retries=0)
+    server = app_client(llm=model, methods=(method,))
+    server.say(server.start(), "something for my aunt Philippa")
+    logged = caplog.text + str([str(warning.message) for warning in recwarn])
+    assert f"answered {status}" in logged
+    assert "Philippa" not in logged
+
+
 def test_markup_in_the_catalogue_stays_text_and_is_found_again(app_client, tmp_path):
     names = ["Mug <1@a.example> [b](c)", "![a](http://a.example/b) - *new*", "`Tea_` ~~& #1~~"]
     catalog = tmp_path / "hostile.csv"

@@ -13,6 +13,7 @@ from sqlalchemy import text
 from shelftalk.errors import ShelftalkError
 from shelftalk.server.store import Unavailable, default_database, open_store
 from shelftalk.server.store.tables import VERSION_TABLE, metadata
+from shelftalk.storage import digest
 
 ON_A_SIGNAL = """
 import sys
@@ -94,7 +95,7 @@ def test_sqlite_is_durable_and_private_under_any_name(tmp_path):
 
 def test_both_spellings_of_postgres_work(postgres_url):
     with open_store(postgres_url.replace("postgresql://", "postgres://")) as store:
-        store.ping()
+        store.try_writing()
 
 
 @pytest.mark.parametrize(
@@ -139,3 +140,26 @@ def test_each_catalogue_has_its_own_default_file(tmp_path, monkeypatch):
     catalogs = [None, "redial", "a/catalog.csv", "b/catalog.csv"]
     assert len({default_database(catalog) for catalog in catalogs}) == 4
     assert default_database(str(tmp_path / "a/catalog.csv")) == default_database("a/catalog.csv")
+
+
+@pytest.mark.parametrize("way", ["file", "folder", "entered"])
+def test_a_link_finds_its_targets_database_and_keeps_it(tmp_path, monkeypatch, way):
+    monkeypatch.setattr("platformdirs.user_data_dir", lambda _: str(tmp_path / "data"))
+    for version in ("v1", "v2"):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "shop.csv").touch()
+
+    def through_link(version):
+        (link := tmp_path / "live").unlink(missing_ok=True)
+        link.symlink_to(f"{version}/shop.csv" if way == "file" else version)
+        if way != "entered":
+            return default_database(str(link if way == "file" else link / "shop.csv"))
+        monkeypatch.chdir(link)
+        monkeypatch.setenv("PWD", str(link))
+        return default_database("shop.csv")
+
+    first = str(tmp_path / "v1/shop.csv")
+    released = tmp_path / "data" / "conversations" / f"shop-{digest(first)[:8]}.db"
+    open_store(released).close()
+    assert through_link("v1") == through_link("v2") == default_database(first) == released
+    assert default_database(str(tmp_path / "v2/shop.csv")) != released

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import math
 import time
+from functools import partial
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -12,7 +13,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from shelftalk.errors import warn
 from shelftalk.server.errors import Refusal, error_response
 from shelftalk.server.guards import headers as response_headers
-from shelftalk.server.guards.clients import address_in, client_of, is_loopback
+from shelftalk.server.guards.clients import (
+    client_of,
+    from_untrusted_proxy,
+    host_name,
+    is_local,
+    is_loopback,
+)
 from shelftalk.server.guards.paths import is_for_embeds, is_for_participants, is_public
 from shelftalk.server.guards.rates import RateLimit
 from shelftalk.server.guards.settings import GuardSettings
@@ -20,6 +27,7 @@ from shelftalk.server.guards.sharing import rate_table
 
 Headers = dict[str, str]
 _READS = ("GET", "HEAD")
+_COUNTER = "shelftalk.count"
 
 
 class Gate:
@@ -68,23 +76,21 @@ class Gate:
         listening = (scope.get("server") or [""])[0]
         if not (self._settings.hosts or (self._private and is_loopback(listening))):
             return
-        host = headers.get("host", "localhost").lower()
-        name = host.partition(":")[0].removesuffix(".")
-        local = name == "localhost" or name.endswith(".localhost")
-        if not (local or name in self._settings.hosts or address_in(host)):
+        host = headers.get("host", "localhost")
+        if not (is_local(host) or host_name(host) in self._settings.hosts):
             raise Refusal(403, "forbidden", _UNKNOWN_HOST)
 
     def _check_rate(self, scope: Scope, headers: Headers) -> None:
         if self._rate is None:
             return
-        proxies, forwarded = self._settings.proxies, headers.get("x-forwarded-for", "")
-        if forwarded and not proxies and not self._warned_of_proxy:
+        peer, proxies = (scope.get("client") or [""])[0], self._settings.proxies
+        relayed = from_untrusted_proxy(peer, headers, scope.get("http_version", ""), proxies)
+        if relayed and not self._warned_of_proxy:
             self._warned_of_proxy = True
             warn(_UNKNOWN_PROXY)
-        client = client_of((scope.get("client") or [""])[0], forwarded, proxies)
-        if client and (wait := math.ceil(self._rate.wait(client, time.monotonic_ns()))):
-            message = f"Too many requests. Try again in {wait} second{'s' * (wait > 1)}."
-            raise Refusal(429, "rate_limit", message, {"Retry-After": str(wait)})
+        if client := client_of(peer, headers.get("x-forwarded-for", ""), proxies, relayed):
+            scope[_COUNTER] = partial(_count, self._rate, client)
+            charge(scope, 1)
 
     def _check_key(self, path: str, headers: Headers, welcome: bool) -> None:
         if self._key is None or is_for_participants(path) or (welcome and is_for_embeds(path)):
@@ -125,9 +131,21 @@ _UNKNOWN_HOST = (
     "if it is behind a proxy."
 )
 _UNKNOWN_PROXY = (
-    "A request came with X-Forwarded-For, which is ignored. If the server is behind a proxy, give "
-    "--trust-proxy, or the rate limit cannot tell its clients apart."
+    "A request came through a proxy that is not trusted, so all its visitors share one rate limit. "
+    "Have it send X-Forwarded-For, and give its address to --trust-proxy."
 )
+
+
+def charge(scope: Scope, requests: int) -> None:
+    """Count against the client's rate limit. A route adds to this for unusual work."""
+    if requests and (count := scope.get(_COUNTER)):
+        count(requests)
+
+
+def _count(rate: RateLimit, client: bytes, requests: int) -> None:
+    if wait := math.ceil(rate.wait(client, time.monotonic_ns(), requests)):
+        message = f"Too many requests. Try again in {wait} second{'s' * (wait > 1)}."
+        raise Refusal(429, "rate_limit", message, {"Retry-After": str(wait)})
 
 
 def _headers(scope: Scope) -> Headers:

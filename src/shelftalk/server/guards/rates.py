@@ -34,12 +34,16 @@ class RateLimit:
                 self._times = memoryview(mmap.mmap(file.fileno(), _SIZE)).cast("q")
         self._seed = abs(self._times[-1])
 
-    def wait(self, client: bytes, now: int) -> float:
-        """Count a request and give 0, or else the seconds until one fits. `now` is in ns."""
+    def wait(self, client: bytes, now: int, requests: int = 1) -> float:
+        """Count the requests and give 0, or else the seconds until one fits. `now` is in ns.
+
+        If one fits, the others are owed, so that no number of them is refused for ever.
+        """
         hashed, times = xxhash.xxh3_64_intdigest(client, self._seed), self._times
         first, second = hashed % _SLOTS, _SLOTS + (hashed >> 32) % _SLOTS
         repaid = max(now, min(times[first], times[second])) + self._cost
         if (excess := repaid - now - _MINUTE) > 0:
             return excess / 1e9
+        repaid += (requests - 1) * self._cost
         times[first], times[second] = max(times[first], repaid), max(times[second], repaid)
         return 0.0

@@ -7,15 +7,13 @@ from http import HTTPMethod
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shelftalk.server.errors import error_response
+from shelftalk.server.errors import CLIENT_LEFT, error_response
 from shelftalk.server.guards.paths import is_public
 from shelftalk.server.metrics import REQUESTS, SECONDS
 from shelftalk.storage import digest
 
 _log = logging.getLogger(__name__)
 _METHODS = frozenset(HTTPMethod)
-_CLIENT_LEFT = 499
-"""nginx's number for it."""
 
 
 def log_to_stderr() -> None:
@@ -34,7 +32,7 @@ class Recorder:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        began, status = time.perf_counter(), _CLIENT_LEFT
+        began, status = time.perf_counter(), CLIENT_LEFT
 
         async def send_noting_status(message: Message) -> None:
             nonlocal status

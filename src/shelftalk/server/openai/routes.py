@@ -1,8 +1,12 @@
 """The routes under /v1."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 
+from shelftalk.server.departures import while_connected
 from shelftalk.server.errors import documented
+from shelftalk.server.guards.gate import charge
 from shelftalk.server.openai import schemas
 from shelftalk.server.openai.service import Completions
 from shelftalk.server.openai.stream import as_events
@@ -29,7 +33,8 @@ async def list_models() -> schemas.ModelList:
 async def complete_chat(request: Request, chat: schemas.ChatRequest) -> Response:
     """Nothing is stored: the conversation is rebuilt from `messages`."""
     completions: Completions = request.app.state.completions
-    completion = await completions.complete(chat.messages)
+    work = completions.complete(chat.messages, partial(charge, request.scope))
+    completion = await while_connected(request, work)
     if not chat.stream:
         return Response(completion.model_dump_json(), media_type="application/json")
     with_usage = bool(chat.stream_options and chat.stream_options.include_usage)

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from shelftalk.dialogue import Turn
@@ -16,6 +16,11 @@ from shelftalk.server.openai.history import History
 from shelftalk.server.openai.markdown import as_markdown
 from shelftalk.server.settings import ServerSettings
 
+_TURNS_A_REQUEST = 10
+"""Rebuilding so many turns counts as one more request."""
+_USUAL_CHARACTERS = 100
+"""What a user's messages may have on average, over a conversation of the greatest length."""
+
 
 class Completions:
     def __init__(self, settings: ServerSettings, conversations: Conversations) -> None:
@@ -23,11 +28,15 @@ class Completions:
         self._engines = conversations.engines
         self._history: History | None = None
 
-    async def complete(self, messages: Sequence[schemas.ChatMessage]) -> schemas.ChatCompletion:
+    async def complete(
+        self, messages: Sequence[schemas.ChatMessage], charge: Callable[[int], None]
+    ) -> schemas.ChatCompletion:
+        """`charge` counts further requests against the client's rate limit."""
         spoken = self._spoken(messages)
         history = await asyncio.to_thread(self._current_history)
+        charge(history.cost(spoken) // _TURNS_A_REQUEST)
         with reporting_failure(self._engines.default_method):
-            dialogue = await asyncio.to_thread(history.rebuilt, spoken)
+            dialogue = await history.rebuilt(spoken, self._conversations.in_thread)
         reply = await self._conversations.answer(dialogue)
         history.remember(spoken, reply)
         return _completion(spoken, as_markdown(reply.text))
@@ -50,6 +59,12 @@ class Completions:
         if (len(turns) + 1) // 2 > (most := self._settings.max_turns):
             raise invalid(
                 f"This conversation is past its limit of {most:,} turns. Start a new one."
+            )
+        room = longest + most * _USUAL_CHARACTERS
+        if sum(len(turn.text) for turn in turns if turn.speaker == "user") > room:
+            raise invalid(
+                f"Your messages are past their limit of {room:,} characters in all. Start a new "
+                "conversation."
             )
         return turns
 

@@ -17,14 +17,46 @@ _NOT_A_PATH = re.compile(r"://|^(postgres|sqlite)[\w+]*:|:.*@|\b(host|dbname|pas
 
 
 def default_database(catalog: str | None) -> Path:
-    """A file for each catalogue, since one's items and wishes mean nothing to another."""
-    name = "starter"
-    if catalog is not None:
-        name = re.sub(r"[^\w-]+", "-", Path(os.path.realpath(catalog)).stem)[:40]
-        if os.path.exists(catalog):  # noqa: PTH110 - unlike Path.exists, it survives any name
-            name += f"-{digest(os.path.realpath(catalog))[:8]}"
+    """A file for each catalogue, since one's items and wishes mean nothing to another.
+
+    It is named after the real file. A path through a link keeps a note of that name, and so keeps
+    its database when the link is pointed at a new version.
+    """
     # Not $SHELFTALK_DATA, which may be read-only or shared between people.
-    return Path(platformdirs.user_data_dir("shelftalk"), "conversations", f"{name}.db")
+    folder = Path(platformdirs.user_data_dir("shelftalk"), "conversations")
+    if catalog is None:
+        return folder / "starter.db"
+    real = os.path.realpath(catalog)
+    if not os.path.lexists(catalog):
+        return folder / f"{_stem(real)}.db"
+    paths = real, _as_written(catalog)
+    target, own = (folder / f"{_stem(path)}-{digest(path)[:8]}.db" for path in paths)
+    note = own.with_suffix(".link")
+    try:
+        if own.exists():
+            return own
+        if note.exists() and (noted := folder / note.read_text("utf-8")).is_file():
+            return noted
+        if own != target:
+            folder.mkdir(parents=True, exist_ok=True)
+            note.write_text(target.name, "utf-8")
+    except OSError as error:
+        raise ShelftalkError(
+            f"Cannot use {folder}: {error.strerror}. Give --db a path that you can write to."
+        ) from None
+    return target
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"[^\w-]+", "-", Path(path).stem)[:40]
+
+
+def _as_written(path: str) -> str:
+    """Absolute, with its links. Only the shell knows by which the working folder was entered."""
+    entered = Path(os.environ.get("PWD", ""))
+    if entered.is_absolute() and os.path.realpath(entered) == os.path.realpath(os.curdir):
+        return str(entered / path)
+    return str(Path(path).absolute())
 
 
 def parse_address(address: str | Path) -> URL:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Executable, Row, create_engine, event, exc
 
-from shelftalk.errors import needs_extra
+from shelftalk.errors import needs_extra, warn
 from shelftalk.server.store.address import public_name
 from shelftalk.server.store.failures import Unavailable, not_a_database
 
@@ -74,6 +74,7 @@ class Database:
 
     def write(self, change: Executable, values: Mapping[str, Any] | None = None) -> Rows:
         """The same for a statement that changes rows. It is on disk when this returns."""
+        self._require_file()
         with self._writing:
             return self.read(change, values)
 
@@ -85,6 +86,7 @@ class Database:
     @contextmanager
     def transaction(self, *, patient: bool = False) -> Iterator[Connection]:
         """All or nothing, and one at a time across all processes. `patient` lifts time limits."""
+        self._require_file()
         with self._writing, self.connect() as connection:
             run = connection.exec_driver_sql
             try:
@@ -117,11 +119,20 @@ class Database:
                 # It gives up at once, with a 1, while another process makes a checkpoint.
                 while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                     if time.monotonic() > deadline:
+                        warn(
+                            f"Another program is reading {self.name}, so erased text stays in its "
+                            "log. Close that program; the next erasure then empties the log."
+                        )
                         break
                     time.sleep(0.01)
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _require_file(self) -> None:
+        """SQLite goes on writing to a deleted file, and all of that is lost when it closes."""
+        if self.file and not self.file.exists():
+            raise self._unavailable("its file was moved or deleted")
 
     def _rows(self, statement: Executable, values: Mapping[str, Any] | None) -> Rows:
         with self._engine.connect() as connection:

@@ -26,6 +26,8 @@ from shelftalk.storage import digest
 
 _ID = re.compile("[0-9a-f]{32}")
 _BATCH = 200
+_TRIAL_CHARACTERS = 16_000
+"""About as many as a turn with a list takes."""
 
 # Built once, because building a statement costs more than running it.
 _THIS = conversations.c.id == bindparam("id")
@@ -179,8 +181,19 @@ class Store:
         )
         return int(self.database.write(change)[0].calls)
 
-    def ping(self) -> None:
+    def try_writing(self) -> None:
+        """Commit what a turn does, and leave nothing. A full or read-only database still reads."""
+        # Unlike a transaction, a read replaces connections that died while idle.
         self.database.read(_EXISTS, {"id": ""})
+        id_, padding = secrets.token_hex(16), " " * _TRIAL_CHARACTERS
+        turn = {"conversation": id_, "position": 0, "turns": "", "shown": padding}
+        try:
+            with self.database.transaction() as connection:
+                connection.execute(_CREATE, {"id": id_, "method": "", "labels": "", "created": 0})
+                connection.execute(_APPEND, {**turn, "created": 0})
+                connection.execute(_DELETE, {"id": id_}).all()
+        except exc.IntegrityError:
+            raise Unavailable(f"The database {self.name} refuses new turns.") from None
 
     def close(self) -> None:
         self.database.close()

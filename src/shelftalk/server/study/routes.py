@@ -6,6 +6,7 @@ from fastapi import APIRouter, FastAPI, Header, Request
 
 from shelftalk.evaluation.study.definition import StudyFile
 from shelftalk.server import schemas
+from shelftalk.server.departures import while_connected
 from shelftalk.server.errors import documented
 from shelftalk.server.routes import IdempotencyKey
 from shelftalk.server.study.schemas import Invitation, Rating, Standing
@@ -75,7 +76,8 @@ async def send_study_message(
     request: Request, id: str, position: int, message: schemas.Message, key: IdempotencyKey = None
 ) -> dict[str, Any]:
     """The reply's `state` and `trace` are blank, since they would betray the method."""
-    return await _study(request).say(id, position, message.text, message.events, key or None)
+    turn = _study(request).say(id, position, message.text, message.events, key or None)
+    return await while_connected(request, turn)
 
 
 @_router.put(f"{_CONVERSATION}/rating", responses=documented(400, 404, 409, 422, 503))
