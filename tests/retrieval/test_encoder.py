@@ -69,7 +69,8 @@ def test_ones_own_chat_does_without_the_default_when_offline(offline, small_shop
         "serve SHOP/catalog.csv --port 0 --db a.db",
         "eval SHOP --method dreams",
         "simulate SHOP/catalog.csv --method dreams",
-        "reprompt SHOP/catalog.csv --ratings SHOP/ratings.csv --method dreams",
+        "reprompt SHOP/catalog.csv --ratings SHOP/ratings.csv --method dreams"
+        " --users 2 --min-ratings 10 --min-dislikes 1",
         "train hybrid SHOP --out model",
     ],
 )
