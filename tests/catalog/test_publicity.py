@@ -42,6 +42,7 @@ def test_an_unknown_column_is_usable_but_not_published(name, cell):
         ("Weight (kg)", 2),
         ("is_gluten_free", "yes"),
         ("Farbe", "rot"),
+        ("original_title", "Le Chapeau"),
         ("image_link", "https://shop.example/7.jpg"),
         ("short description", "A warm hat for winter."),
     ],
@@ -50,7 +51,10 @@ def test_an_ordinary_attribute_is_published(name, cell):
     assert name.lower() in with_column(name, cell).published().item(0).fields
 
 
-@pytest.mark.parametrize("name", ["custom_label_0", "auto_pricing_min_price", "tax_class_name"])
+@pytest.mark.parametrize(
+    "name",
+    ["custom_label_0", "auto_pricing_min_price", "tax_class_name", "google_product_category"],
+)
 def test_an_exports_back_office_is_hidden_everywhere(name):
     assert with_column(name, "12").item(0).fields == {"price": 9}
 

@@ -34,7 +34,7 @@ def is_public_name(name: str) -> bool:
     if not parts:
         return bool(header.unit) and header.unit not in {"%", *load_hints().currencies}
     if len(parts) > _LONGEST_HEADER or qualifiers.issuperset(parts):
-        return False
+        return "".join(parts) in attributes
     return _is_made_of(parts, attributes | qualifiers)
 
 

@@ -178,6 +178,9 @@ def _kind_by_values(column: Profile) -> Kind:
 
 
 def _kind_of_numbers(column: Profile) -> Kind:
+    if column.header.words[-2:] == ("product", "category"):
+        # A taxonomy's code, as in a Merchant feed, says nothing to a shopper.
+        return Kind.BOOKKEEPING
     if "min" in (column.unit, *column.units) and column.is_in("min"):
         return Kind.MINUTES
     if column.unit in load_hints().currencies:
