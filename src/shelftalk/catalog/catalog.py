@@ -78,7 +78,8 @@ class Catalog:
         names = [name for name in self.unvetted if self.roles[name] is not Role.IGNORED]
         if not names:
             return self
-        arrays = self._arrays | {
+        arrays: Arrays = {
+            **self._arrays,
             "layout": self._layout.ignoring(names).pack(),
             "popularity": self.popularity,
             **nest("variants", variants_ignoring(part("variants", self._arrays), names)),

@@ -24,7 +24,7 @@ def unit_in(cell: str) -> str:
 def holds_units(cells: Sequence[str], below: Sequence[Row]) -> bool:
     """Whether the row has such as "kg" above columns of numbers, and no name or number."""
     columns = zip_longest(cells, *(row for _, row in below), fillvalue="")
-    units, others = [], []
+    units, others = list[str](), list[str]()
     for cell, *under in ([text.strip() for text in column] for column in columns):
         if not is_missing(cell):
             (units if _are_numbers(under) else others).append(cell)

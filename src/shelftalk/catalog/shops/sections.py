@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from shelftalk.catalog.hints import Kind, read_header
 from shelftalk.catalog.shops.sheet import take
@@ -18,8 +17,9 @@ def without_headings(table: Table) -> tuple[Table, Sequence[int]]:
     if not headings:
         return table, range(len(table))
     rows = [row for row in range(len(table)) if row not in headings]
-    own = (headings.get(row, "").strip(_ORNAMENTS) for row in range(len(table)))
-    sections = list(accumulate(own, lambda above, heading: heading or above))
+    sections: list[str] = []
+    for row in range(len(table)):
+        sections.append(headings.get(row, "").strip(_ORNAMENTS) or "".join(sections[-1:]))
     columns = dict(table.columns)
     if not all(_is_repeated(table, row, text) for row, text in headings.items()):
         columns.setdefault("subcategory" if "category" in columns else "category", sections)
