@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
 from shelftalk.catalog.cells import as_text
 from shelftalk.catalog.columns import Facet, Measure, Role
+from shelftalk.catalog.item_keys import key_arrays
 from shelftalk.catalog.layout import Column, Layout
 from shelftalk.catalog.listing import Listing
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.publicity import unvetted_columns
 from shelftalk.catalog.shops.links import check_link
 from shelftalk.catalog.table import Table, report
-from shelftalk.catalog.titles import split_year, work_key
+from shelftalk.catalog.titles import split_year
 from shelftalk.catalog.typed import (
     open_columns,
     pack_facet,
@@ -49,10 +49,18 @@ def build_arrays(listing: Listing, layout: Layout) -> Arrays:
     popularity = _popularity(counts[0]) if counts else np.ones(len(table), np.float32)
     prose = next((texts[c.name] for c in layout.with_role(Role.TEXT) if c.main), None)
     unvetted = unvetted_columns(layout.columns, listing.settings.publish)
+    prices = (c for c in layout.with_role(Role.NUMBER) if c.main and c.measure is Measure.PRICE)
     # Visitors see an item's key, and could test guesses about a column against it.
-    keyed_facets = [facet for name, facet in facets.items() if name not in unvetted]
-    keyed_numbers = [number for name, number in numbers.items() if name not in unvetted]
-    years = [n.values for n in keyed_numbers if n.measure is Measure.YEAR]
+    arrays |= key_arrays(
+        titles,
+        [facet for name, facet in facets.items() if name not in unvetted],
+        [number for name, number in numbers.items() if name not in unvetted],
+        [text for name, text in texts.items() if name not in unvetted],
+        next((numbers[column.name] for column in prices), None),
+        open_variants(variants),
+        ids if layout.with_role(Role.ID) else None,
+        listing.origins,
+    )
     return arrays | {
         **nest("variants", variants),
         **nest("ids", Strings.of(ids).arrays()),
@@ -65,8 +73,6 @@ def build_arrays(listing: Listing, layout: Layout) -> Arrays:
         "sale_days": np.array([day.toordinal() for day in listing.sale_days], np.int64),
         "popularity": popularity,
         "works": find_works(titles, [*facets.values()], [*numbers.values()], prose, popularity),
-        "title_keys": _hashes([work_key(title) for title in titles]),
-        "fact_keys": _fact_keys(keyed_facets, years, len(table)),
     }
 
 
@@ -133,20 +139,3 @@ def _idle_synonyms(synonyms: Mapping[str, str], facets: Sequence[Facet]) -> list
 def _popularity(counts: NDArray[np.float64]) -> NDArray[np.float32]:
     popularity = np.nan_to_num(counts).clip(0, np.finfo(np.float32).max).astype(np.float32)
     return popularity if popularity.any() else np.ones_like(popularity)
-
-
-def _hashes(texts: Sequence[str] | Strings) -> NDArray[np.uint64]:
-    return np.fromiter((xxh3_64_intdigest(t.encode(errors="replace")) for t in texts), np.uint64)
-
-
-def _fact_keys(
-    facets: Sequence[Facet], years: Sequence[NDArray[np.float64]], rows: int
-) -> NDArray[np.uint64]:
-    """A hash of each row's lasting facts. A sum, so that no order of rows or columns alters it."""
-    keys = np.zeros(rows, np.uint64)
-    for facet in facets:
-        owners = np.repeat(np.arange(rows), np.diff(facet.row_offsets))
-        np.add.at(keys, owners, _hashes(facet.values)[facet.row_codes])
-    for values in years:
-        keys += np.nan_to_num(values).view(np.uint64)
-    return keys

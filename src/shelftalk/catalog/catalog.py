@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from shelftalk.catalog.cells import is_yes
 from shelftalk.catalog.columns import Facet, Measure, Number, Role, Text
+from shelftalk.catalog.item_keys import ItemKeys
 from shelftalk.catalog.layout import Layout
+from shelftalk.catalog.outline import Outline
 from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.catalog.typed import open_columns
 from shelftalk.catalog.variant_arrays import open_variants, variants_ignoring
@@ -30,8 +32,7 @@ class Catalog:
         self._arrays = arrays
         self._layout = layout = Layout.unpack(arrays["layout"])
         self._id_rows = Lookup(**part("id_rows", arrays))
-        self._title_keys: NDArray[np.uint64] = arrays["title_keys"]
-        self._fact_keys: NDArray[np.uint64] = arrays["fact_keys"]
+        self._keys = ItemKeys(arrays)
         facets, numbers, texts = open_columns(layout, arrays)
 
         self.name = name
@@ -70,8 +71,14 @@ class Catalog:
     @cached_property
     def contents(self) -> str:
         """A digest of the cells as read. Unlike `fingerprint`, it outlasts an upgrade."""
-        names = sorted(self._arrays.keys() - {"layout", "unvetted", "sale_days"})
+        derived = ("layout", "outline", "keys.", "unvetted", "sale_days")
+        names = sorted(name for name in self._arrays if not name.startswith(derived))
         return digest(*(digest(self._arrays[name].tobytes()) for name in names))
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Empty for a catalogue that was saved with a model, or put together from a data set."""
+        return Outline.unpack(self._arrays["outline"]) if "outline" in self._arrays else Outline()
 
     def published(self) -> "Catalog":
         """The catalogue for strangers, in which the unvetted columns are ignored."""
@@ -110,18 +117,18 @@ class Catalog:
         offer = offer or self.offer(row)
         cells = ((column.name, _cell(offer, column.name)) for column in self._layout.columns)
         fields = {name: cell for name, cell in cells if cell is not None}
-        return Item(self.ids[row], self.titles[row], fields, key=self._key(row))
+        return Item(self.ids[row], self.titles[row], fields, key=self._keys.of(row))
 
     def ref(self, row: int) -> ItemRef:
-        return ItemRef(self.ids[row], self._key(row))
+        return ItemRef(self.ids[row], self._keys.of(row))
 
     def row(self, item: ItemRef | str) -> int | None:
         """Where an item is now. A reference made before the file was edited still finds it."""
         ref = ItemRef(item) if isinstance(item, str) else item
         row = self._id_rows.first(ref.id)
-        if not ref.key or (row is not None and self._key(row) == ref.key):
+        if not ref.key or (row is not None and self._keys.of(row) == ref.key):
             return row
-        return self._moved_row(ref.key, row)
+        return self._keys.find(ref.key, row)
 
     def prose(self, row: int) -> str:
         """The title, facet values and text of a row, for indexing."""
@@ -129,29 +136,6 @@ class Catalog:
         values = (_facet_prose(facet, row) for facet in self.facets.values())
         texts = (text.values[row] for text in self.texts.values() if text.role is Role.TEXT)
         return ". ".join([title, *filter(None, values), *(t for t in texts if t not in title)])
-
-    def _key(self, row: int) -> str:
-        return f"{self._title_keys[row]:016x}-{self._fact_keys[row]:016x}"
-
-    def _moved_row(self, key: str, same_id: int | None) -> int | None:
-        """The row that best matches an outdated key, given the row that has its id now."""
-        try:
-            title_key, fact_key = (np.uint64(int(half, 16)) for half in key.split("-"))
-        except (ValueError, OverflowError):
-            return same_id
-        namesakes = np.flatnonzero(self._title_keys == title_key)
-        unchanged = namesakes[self._fact_keys[namesakes] == fact_key]
-        if len(unchanged):
-            return int(unchanged[0])
-        if same_id is not None and same_id in namesakes:
-            return same_id
-        # A row number says nothing once rows have moved; an id from the file survives a new title.
-        has_ids = Role.ID in self.roles.values()
-        if has_ids and same_id is not None and self._fact_keys[same_id] == fact_key:
-            return same_id
-        if len(namesakes) == 1:
-            return int(namesakes[0])
-        return same_id if has_ids else None
 
 
 def _total_time(numbers: Mapping[str, Number]) -> dict[str, Number]:

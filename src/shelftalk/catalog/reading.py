@@ -18,6 +18,7 @@ from shelftalk.catalog.formats import (
 )
 from shelftalk.catalog.inference import infer_layout
 from shelftalk.catalog.listing import list_items
+from shelftalk.catalog.outline import Outline
 from shelftalk.catalog.settings import Settings, read_settings, settings_beside
 from shelftalk.catalog.table import Table
 from shelftalk.errors import ShelftalkError
@@ -91,4 +92,5 @@ def _build(table: Table, name: str, settings: Settings) -> Arrays:
             f"There are no items in {name!r}. Give each item a row, below a row of column names."
         )
     listing = list_items(table, settings)
-    return build_arrays(listing, infer_layout(listing.items, name, listing.settings))
+    arrays = build_arrays(listing, infer_layout(listing.items, name, listing.settings))
+    return arrays | {"outline": Outline.of(table, listing, settings).pack()}

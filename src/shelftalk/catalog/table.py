@@ -22,6 +22,8 @@ class Table:
     """Whether it comes from rows that a person may have laid out, and not from records."""
     semicolons: bool = False
     """Whether they split the cells, as is usual where the comma is the decimal mark."""
+    unended_cells: int = 0
+    """How many cells the last row had, if no line break ended it."""
 
     def __len__(self) -> int:
         return len(self.lines)

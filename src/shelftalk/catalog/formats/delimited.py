@@ -34,6 +34,7 @@ def read_delimited(text: Text, options: FileOptions) -> Table:
     table = read_grid(splitter, options, commas=delimiter == ",")
     table.semicolons = delimiter == ";"
     table.warnings += splitter.warnings()
+    table.unended_cells = splitter.unended.get(table.lines[-1], 0) if table else 0
     return table
 
 

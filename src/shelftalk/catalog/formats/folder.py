@@ -88,3 +88,7 @@ def _append(whole: Table, part: Table, file_name: str) -> None:
     whole.units |= part.units
     whole.semicolons |= part.semicolons
     whole.lines += map(Line, part.lines)
+    if 0 < part.unended_cells < len(part.columns):
+        whole.unended_cells = part.unended_cells
+    elif not 0 < whole.unended_cells < len(whole.columns):
+        whole.unended_cells = len(whole.columns) if part.unended_cells else 0

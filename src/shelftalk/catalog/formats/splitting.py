@@ -23,6 +23,9 @@ class Splitter:
         self._stray: list[int] = []
         self._suspect: list[int] = []
         self._usual_width = 0
+        self._ended = True
+        self.unended: dict[int, int] = {}
+        """By its line, the number of cells in a last row that has no line break."""
         mark, between = re.escape(quote or '"'), re.escape(delimiter)
         end = rf"{mark} *?(?={between}|\n?\Z)"
         inside = rf"(?:[^{mark}]++|{mark}{mark})*+"
@@ -41,6 +44,8 @@ class Splitter:
                 cells = line.rstrip("\n").split(self._delimiter)
             if len(cells) > 1:
                 self._usual_width = len(cells)
+            if not (self._ended or self._put_back):
+                self.unended[number] = len(cells)
             yield number, cells
 
     def warnings(self) -> list[str]:
@@ -51,7 +56,9 @@ class Splitter:
         )
 
     def _next_line(self) -> tuple[int, str] | None:
-        return self._put_back.popleft() if self._put_back else next(self._lines, None)
+        entry = self._put_back.popleft() if self._put_back else next(self._lines, None)
+        self._ended = entry is None or entry[1].endswith("\n")
+        return entry
 
     def _split_regular(self, line: str) -> list[str] | None:
         """The quick way, for a well-formed row on one line."""
