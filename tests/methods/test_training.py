@@ -166,6 +166,17 @@ def test_a_model_refuses_another_catalogue_and_new_options(model, small_shop):
         shelftalk.load(method=model, encoder=None, config={"penalty": 6})
 
 
+def test_a_model_that_chats_only_ranks_once_its_items_have_changed(fits, planted, tmp_path):
+    chatting = "    def reply(self, dialogue): raise AssertionError('its rows are outdated')\n"
+    (tmp_path / "chatting.py").write_text(COUNTING + chatting)
+    train("chatting:Counting", planted, model := tmp_path / "m", encoder=None)
+    titles = [*planted.catalog.titles][1:]
+    with pytest.warns(ShelftalkWarning, match="only ranks"):
+        loaded = shelftalk.load([{"title": title} for title in titles], method=model, encoder=None)
+    items = shelftalk.Conversation(loaded).say("surprise me").items
+    assert items and all(item.title in titles for item in items)
+
+
 def test_a_model_knows_its_encoder_by_its_vectors(fits, planted, tmp_path):
     train("counting:Counting", planted, out := tmp_path / "m", encoder=Constant("a", [1, 0]))
     assert prepare(out, planted, encoder=Constant("moved", [1, 0])).notes == ("Counted.",)

@@ -7,18 +7,21 @@ from pathlib import Path
 
 from shelftalk.app.config import configure
 from shelftalk.app.language_models import chat_llm
+from shelftalk.app.models.carrying import Carried, own_rows
+from shelftalk.app.models.folder import SavedModel
+from shelftalk.app.models.manifest import Manifest, items_digest
 from shelftalk.app.recipe import MethodSource, Recipe
 from shelftalk.catalog import Catalog, NameIndex, Settings, read_catalog
 from shelftalk.catalog.formats import Items
 from shelftalk.datasets import Dataset, dataset_catalog, load_dataset, starter_catalog
 from shelftalk.datasets.catalog_only import CatalogOnly
-from shelftalk.dialogue import Recommender
+from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.language.reader import LocalReader
 from shelftalk.llm import LLM
 from shelftalk.methods.dreams.config import DreamsConfig
 from shelftalk.methods.dreams.recommender import Dreams
-from shelftalk.methods.registry import needs_users, takes_ratings
+from shelftalk.methods.registry import needs_encoder, needs_users, takes_ratings
 from shelftalk.retrieval import DEFAULT_ENCODER, Encoder, Index, load_encoder
 from shelftalk.retrieval.vectors import build_vectors
 from shelftalk.storage import supersede
@@ -124,7 +127,10 @@ def open_chat(
     if lenient and encoder == DEFAULT_ENCODER:
         encoder = _default_encoder_if_any()
     index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
-    ready, manifest = recipe.ready(index, dataset)
+    if source is not None and recipe.saved and _is_outdated(recipe, recipe.saved, catalog):
+        ready, manifest = _carried(recipe, recipe.saved, index)
+    else:
+        ready, manifest = recipe.ready(index, dataset)
     notes = manifest.notes if manifest else tuple(getattr(ready, "notes", ()))
     if not isinstance(ready, Recommender):
         ready = Dreams(index, host, host_seed, scorer=ready)
@@ -138,6 +144,29 @@ def _default_encoder_if_any() -> Encoder | None:
     except ShelftalkError as error:
         warn(f"{error} Going on with words and facets only.")
         return None
+
+
+def _is_outdated(recipe: Recipe, saved: SavedModel, catalog: Catalog) -> bool:
+    """What is learnt by practice is kept as text, and so holds for any items."""
+    knows_rows = recipe.learns and not needs_users(recipe.method)
+    return knows_rows and items_digest(catalog) != saved.manifest.items
+
+
+def _carried(
+    recipe: Recipe, saved: SavedModel, index: Index
+) -> tuple[Recommender | Ranker, Manifest | None]:
+    own, catalog = saved.catalog(), index.catalog
+    if not (recipe.ranks and (rows := own_rows(own, catalog))):
+        raise saved.other_items(catalog)
+    encoder = index.encoder if needs_encoder(recipe.method) else None
+    model, manifest = recipe.ready(Index(own, encoder), None)
+    assert isinstance(model, Ranker)
+    if recipe.chats:
+        warn(
+            f"The items have changed since {recipe.name} was trained, so it only ranks them, and "
+            "dreams words the replies. Train it again to have its own wording."
+        )
+    return Carried(model, own, catalog, rows), manifest
 
 
 def build_index(catalog: Catalog, encoder_name: str) -> int:
@@ -183,9 +212,7 @@ def materials(
             )
         if source is None:
             return saved.catalog(), None
-        catalog = open_catalog(source, settings)
-        saved.check_catalog(catalog)
-        return catalog, None
+        return open_catalog(source, settings), None
     if not recipe.learns:
         return open_catalog(source, settings), None
     if needs_users(recipe.method):

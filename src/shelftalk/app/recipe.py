@@ -91,7 +91,7 @@ class Recipe:
         return replace(self, user_llm=llm)
 
     def require_ranker(self) -> None:
-        if not (isinstance(self.method, type) and issubclass(self.method, Ranker)):
+        if not self.ranks:
             raise ShelftalkError(
                 f"{self.name} can chat but cannot rank, and `eval` scores rankings. "
                 "Give its class a method rank(dialogues, k, allowed=None)."
@@ -108,6 +108,10 @@ class Recipe:
     @property
     def chats(self) -> bool:
         return isinstance(self.method, type) and issubclass(self.method, Recommender)
+
+    @property
+    def ranks(self) -> bool:
+        return isinstance(self.method, type) and issubclass(self.method, Ranker)
 
     @property
     def learns(self) -> bool:

@@ -52,11 +52,14 @@ class SavedModel:
 
     def check_catalog(self, catalog: Catalog) -> None:
         if items_digest(catalog) != self.manifest.items:
-            raise ShelftalkError(
-                f"The model in {self.folder} was trained on the catalogue of "
-                f"{self.manifest.dataset}, and {catalog.name} has other items or another order. "
-                "Train it again on this data or, to chat with its own, give no catalogue."
-            )
+            raise self.other_items(catalog)
+
+    def other_items(self, catalog: Catalog) -> ShelftalkError:
+        return ShelftalkError(
+            f"The model in {self.folder} was trained on the catalogue of "
+            f"{self.manifest.dataset}, and {catalog.name} has other items or another order. "
+            "Train it again on this data or, to chat with its own, give no catalogue."
+        )
 
     def encoder(self, asked: str | Encoder | None) -> Encoder | None:
         """The encoder that it was trained with. Another name may say where that is kept now."""

@@ -42,7 +42,7 @@ class Manifest(BaseModel):
 
 
 def items_digest(catalog: Catalog) -> str:
-    """The ids and titles in row order. Prices and stock may change under a model; these may not."""
+    """The ids and titles in row order. While they stay, so do the rows that a model learnt."""
     arrays = (*catalog.ids.arrays().values(), *catalog.titles.arrays().values())
     return digest(*(array.tobytes() for array in arrays))
 
