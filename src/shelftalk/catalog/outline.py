@@ -53,7 +53,7 @@ class Outline:
         unlisted = len(table) - (sum(listing.variant_counts) or len(listing.items))
         counts = {name: len(cells) - cells.count("") for name, cells in table.columns.items()}
         gates = sorted(availability_columns(table))
-        asked = [name for name, role in settings.roles.items() if role is not Role.IGNORED]
+        asked = [n for n in settings.columns if settings.roles.get(n) is not Role.IGNORED]
         return cls(
             rows=len(table),
             unlisted=unlisted,

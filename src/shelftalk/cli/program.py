@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from shelftalk import __version__
+from shelftalk.cli.accept import accept
 from shelftalk.cli.agree import agree
 from shelftalk.cli.chat import chat
 from shelftalk.cli.conversations import conversations
@@ -39,6 +40,7 @@ app = typer.Typer(
 )
 app.command()(chat)
 app.command(cls=WithStudy)(serve)
+app.command()(accept)
 app.command()(inspect)
 app.command()(index)
 app.command()(train)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
-from dataclasses import replace
 from typing import Any, Self, TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
@@ -15,11 +14,11 @@ from shelftalk.app import opening_examples
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Dialogue, Reply, Turn
 from shelftalk.llm.waiting import awaited, stop_if_abandoned
-from shelftalk.preferences import Preferences
 from shelftalk.server.engines import Edition, Engines
 from shelftalk.server.errors import Refusal, invalid, reporting_failure
 from shelftalk.server.event_schemas import Event
-from shelftalk.server.events import check_room, checked_events, found_again, same_events
+from shelftalk.server.events import check_room, checked_events, same_events, with_keys
+from shelftalk.server.following import Following
 from shelftalk.server.metrics import TURNS
 from shelftalk.server.replies import shown_reply
 from shelftalk.server.schemas import CatalogInfo
@@ -74,8 +73,7 @@ class Conversations:
 
     async def answer(self, dialogue: Dialogue) -> Reply:
         """The reply to a dialogue that the client keeps. Nothing is stored."""
-        engines = self.engines
-        return await self.in_thread(self._reply, engines.current, engines.default_method, dialogue)
+        return await self.in_thread(self._answer, self.engines.current, dialogue)
 
     async def transcript(self, id_: str) -> Json:
         return await asyncio.to_thread(self._transcript, id_)
@@ -133,13 +131,14 @@ class Conversations:
         if so_far.method not in edition.recommenders:
             message = "This conversation's method is not served here any more. Start a new one."
             raise Refusal(409, "method_gone", message)
-        turns = so_far.turns
-        state = _state_after(turns, edition.catalog)
-        said = Turn("user", text, checked_events(events, edition.catalog, state))
-        check_room(said.events, turns)
-        if turns:
-            turns = (*turns[:-1], replace(turns[-1], state=state))
-        return said, self._reply(edition, so_far.method, (*turns, said))
+        past, events = Following(so_far.turns, edition.catalog), with_keys(events, so_far.turns)
+        said = Turn("user", text, checked_events(events, edition.catalog, past.state))
+        check_room(said.events, so_far.turns)
+        return said, past.told(self._reply(edition, so_far.method, (*past.turns, said)))
+
+    def _answer(self, edition: Edition, dialogue: Dialogue) -> Reply:
+        past = Following(dialogue, edition.catalog)
+        return past.told(self._reply(edition, self.engines.default_method, past.turns))
 
     def _reply(self, edition: Edition, method: str, dialogue: Dialogue) -> Reply:
         with reporting_failure(method):
@@ -157,14 +156,10 @@ class Conversations:
         return {"id": id_, "turns": turns}
 
 
-def _state_after(turns: Dialogue, catalog: Catalog) -> Preferences:
-    state = turns[-1].state if turns else None
-    return found_again(state, catalog) if state else Preferences()
-
-
 def _check_repeat(so_far: Resumed, text: str, events: Sequence[Event], catalog: Catalog) -> None:
     """A key that comes with another message is a client's bug, and would lose that message."""
     first = so_far.turns[so_far.repeated_at]
-    state = _state_after(so_far.turns[: so_far.repeated_at], catalog)
+    earlier = so_far.turns[: so_far.repeated_at]
+    state, events = Following(earlier, catalog).state, with_keys(events, earlier)
     if first.text != text or not same_events(events, first.events, catalog, state):
         raise invalid("This Idempotency-Key was used for a different message. Use a new key.")

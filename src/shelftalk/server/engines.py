@@ -17,6 +17,7 @@ from shelftalk.methods.registry import needs_llm, takes_llm
 from shelftalk.retrieval import load_encoder
 from shelftalk.retrieval.encoder import is_remote
 from shelftalk.server.allowance import Capped
+from shelftalk.server.damage import Damage
 from shelftalk.server.settings import ServerSettings
 from shelftalk.server.stamps import Stamps, file_stamps
 from shelftalk.server.turnstile import Turnstile
@@ -42,6 +43,8 @@ class Engines:
         self.may_wait = bool(llm) or is_remote(settings.encoder) or ":" in "".join(self._recipes)
         """Whether a turn may wait for another server, as an outside method might."""
         self.current = self.open()
+        self.refused: list[Damage] = []
+        """Why the catalogue on disk is not the current one, if it is not."""
 
     def open(self) -> Edition:
         """Read the catalogue as it is on disk now, and ready every method for it."""

@@ -30,6 +30,7 @@ from shelftalk.preferences import (
 )
 from shelftalk.server import event_schemas
 from shelftalk.server.errors import Refusal, invalid
+from shelftalk.server.following import wish_now
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _MOST_WISHES = 100
@@ -95,24 +96,18 @@ def same_events(
     return checked_events(sent, catalog, state) == now
 
 
-def found_again(state: Preferences, catalog: Catalog) -> Preferences:
-    """The state with its items named as they are now, so that new events can match them."""
-
-    def now(items: tuple[ItemRef, ...]) -> tuple[ItemRef, ...]:
-        rows = map(catalog.row, items)
-        moved = (
-            item if row is None else catalog.ref(row) for item, row in zip(items, rows, strict=True)
-        )
-        return tuple(dict.fromkeys(moved))
-
-    return replace(
-        state,
-        shown=now(state.shown),
-        seen=now(state.seen),
-        liked=now(state.liked),
-        rejected=now(state.rejected),
-        accepted=now(state.accepted),
-    )
+def with_keys(sent: Iterable[event_schemas.Event], turns: Dialogue) -> list[event_schemas.Event]:
+    """A bare id means the item that was shown under it, even if another has that number now."""
+    keys = {item.id: item.key for turn in turns for item in turn.items}
+    events = []
+    for event in sent:
+        item: event_schemas.ItemRef | None = getattr(event, "item", None)
+        if item and not item.key:
+            keyed = item.model_copy(update={"key": keys.get(item.id, "")})
+            events.append(event.model_copy(update={"item": keyed}))
+        else:
+            events.append(event)
+    return events
 
 
 def _more_like(item: ItemRef, state: Preferences) -> Iterator[Event]:
@@ -126,8 +121,9 @@ def _checked(event: Event, catalog: Catalog, state: Preferences) -> Event:
         case Mark(item) | Unlike(item):
             return replace(event, item=_item(item, catalog, state))
         case Withdraw(wish):
-            known = wish in state.wishes or wish in state.corrected
-            return event if known else Withdraw(_wish(wish, catalog))
+            held = (*state.wishes, *state.corrected)
+            known = (one for one in (wish_now(catalog, wish), wish) if one in held)
+            return Withdraw(next(known, None) or _wish(wish, catalog))
         case NoPreference(column):
             if column not in catalog.facets and column not in catalog.numbers:
                 raise _no_column(column, "column", [*catalog.facets, *catalog.numbers])

@@ -16,13 +16,15 @@ router = APIRouter(tags=["operations"])
 
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
+    reload_refused: list[str] | None = None
+    """Why the catalogue's new version is not served. The old one is, so the server is healthy."""
 
 
-@router.get("/healthz", responses=documented(503))
+@router.get("/healthz", responses=documented(503), response_model_exclude_none=True)
 async def check_health(request: Request) -> Health:
     """It gives 503 while turns cannot be stored. Being open to all, it says no more."""
     await service(request).write_check.passed()
-    return Health()
+    return Health(reload_refused=[*map(str, service(request).engines.refused)] or None)
 
 
 @router.get("/metrics", response_class=PlainTextResponse, responses=documented())

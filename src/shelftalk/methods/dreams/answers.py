@@ -32,8 +32,8 @@ def answer(exchange: Exchange) -> Reply:
         return which_item(exchange)
     text, spoken_of = exchange.facts.answer(rows, question, exchange.state)
     lines = [text]
-    if meaning.intent is Intent.COMPARE and question == Question():
-        best = min(rows, key=lambda row: _place(exchange, row))
+    if meaning.intent is Intent.COMPARE and question == Question() and (fit := _in_play(exchange)):
+        best = min(fit, key=lambda row: _place(exchange, row))
         lines.append(exchange.speaker.say("pick", name=item_name(exchange.catalog, best)))
         spoken_of = sorted(rows, key=lambda row: row != best)
     if meaning.unrecorded:
@@ -45,6 +45,12 @@ def pick(exchange: Exchange) -> Reply:
     best = exchange.context.present[0]
     text = exchange.speaker.say("pick", name=item_name(exchange.catalog, best))
     return exchange.reply(Action.ANSWER, text, rows=[best])
+
+
+def _in_play(exchange: Exchange) -> list[int]:
+    """The items spoken of, less those listed that break a limit by now, as after a new price."""
+    fitting, listed = exchange.index.matching(exchange.state), exchange.context.listed
+    return [row for row in exchange.meaning.rows if fitting[row] or row not in listed]
 
 
 def _place(exchange: Exchange, row: int) -> tuple[int, float]:
@@ -63,6 +69,8 @@ def which_item(exchange: Exchange) -> Reply:
         return exchange.remark("nothing_listed")
     if exchange.meaning.rows:
         return exchange.remark("which_item")
+    if len(exchange.context.present) < len(listed):
+        return exchange.remark("vanished")
     return exchange.remark("no_such_place", count=counted(exchange.catalog, len(listed)))
 
 
