@@ -69,7 +69,8 @@ def require_local(encoder: str) -> None:
 
 def _replayed(recipe: Recipe, benchmark: Benchmark, seeds: int, encoder: str) -> Estimate:
     recipe.require_ranker()
-    llm = Rehearsal()
+    recipe.require_unseen(benchmark.dataset, benchmark.rules.split)
+    llm, recipe = Rehearsal(), recipe.scored_on(benchmark.rules.split)
     ranker = cast(Ranker, _rehearsed(recipe.with_llm(llm), benchmark.dataset, encoder))
     training = llm.usage.snapshot()
     cases, scale = benchmark.sample(_SAMPLED_DIALOGUES)

@@ -127,6 +127,8 @@ def enter(
     source = {} if used is None else {"encoder": used.name}
     if recipe.llm:
         source["llm"] = recipe.llm.name
+    if recipe.spares_validation:
+        source["validation"] = "held out"
     if recipe.saved:
         source["model"] = digest(*recipe.saved.manifest.files.values())
         seeds = [recipe.seed]

@@ -91,12 +91,16 @@ def _method(
     llm: LLM | None,
 ) -> _Entrant:
     recipe = Recipe.of(source, min(seeds)).with_options(options)
+    dataset, split = benchmark.dataset, benchmark.rules.split
     recipe.require_ranker()
+    recipe.require_unseen(dataset, split)
     llm = llm if takes_llm(recipe.method) else None
-    entry, used = enter(name, recipe.with_llm(llm), seeds, encoder)
+    entry, used = enter(name, recipe.with_llm(llm).scored_on(split), seeds, encoder)
 
     def open_source(seed: int) -> tuple[Source, float, Sequence[str]]:
-        ready = prepare(source, benchmark.dataset, config=options, seed=seed, encoder=used, llm=llm)
+        ready = prepare(
+            source, dataset, config=options, seed=seed, encoder=used, llm=llm, split=split
+        )
         ranker = cast(Ranker, ready.method)
         asked = Asked(name, ranker, benchmark.known, benchmark.rules.hide_mentioned)
         return asked, ready.training_seconds, ready.notes

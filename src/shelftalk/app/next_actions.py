@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from shelftalk.app.dry_runs import require_local
@@ -18,7 +18,8 @@ from shelftalk.app.language_models import resumable
 from shelftalk.app.loading import chat_recipe, open_chat
 from shelftalk.app.recipe import Recipe
 from shelftalk.app.running import run_folder, warn_of_failures
-from shelftalk.datasets import load_dataset
+from shelftalk.catalog import Catalog
+from shelftalk.datasets import Dataset, load_dataset
 from shelftalk.datasets.dataset import sha256
 from shelftalk.datasets.next_actions import action_labels
 from shelftalk.dialogue import Recommender
@@ -84,6 +85,18 @@ class NextActions:
             estimates[name] = once.times(len(entry.seeds))
         return estimates
 
+    @cached_property
+    def _data(self) -> Dataset:
+        return load_dataset(self.dataset)
+
+    @cached_property
+    def _ground(self) -> str | Catalog:
+        """What the methods chat about. Popularity must not count the dialogues that are scored."""
+        if self.selection.split != "all":
+            return self.dataset
+        labels = action_labels(self._data, self.labels).labels
+        return self._data.catalog_without({label.dialogue for label in labels})
+
     def _sources(self, llm: LLM | None) -> dict[str, Entrant]:
         sources = read_entrants(self.methods, self.config or {})
         if file := next((one.source for one in sources.values() if is_predictions(one.source)), ""):
@@ -97,7 +110,7 @@ class NextActions:
         return sources
 
     def _materials(self) -> tuple[Run, list[Prefix]]:
-        data = load_dataset(self.dataset)
+        data = self._data
         given = action_labels(data, self.labels)
         prefixes, left_out = select_prefixes(data, given.labels, self.selection)
         fingerprints = data.fingerprints | {"labels": sha256(given.path)}
@@ -109,12 +122,14 @@ class NextActions:
         self, name: str, source: str, options: Mapping[str, object], llm: LLM | None
     ) -> _Entrant:
         recipe, host = chat_recipe(source, min(self.seeds), options)
-        if recipe.learns and self.selection.split == "all":
+        if (split := self.selection.split) != "all":
+            recipe.require_unseen(self._data, split)
+        elif recipe.learns:
             raise ShelftalkError(
                 f"{name} is trained, perhaps on dialogues that --split all would score. "
                 "Use --split test."
             )
-        recipe = recipe.with_llm(llm if takes_llm(recipe.method) else None)
+        recipe = recipe.with_llm(llm if takes_llm(recipe.method) else None).scored_on(split)
         entry, encoder = enter(name, recipe, self.seeds, self.encoder, hosted=not recipe.chats)
         if not recipe.chats:
             entry = replace(entry, config={**host.model_dump(mode="json"), **entry.config})
@@ -123,7 +138,7 @@ class NextActions:
     def _open(
         self, recipe: Recipe, host: DreamsConfig, encoder: Encoder | None, seed: int
     ) -> tuple[Recommender, float, Sequence[str]]:
-        chat = open_chat(replace(recipe, seed=seed), host, self.dataset, None, encoder, seed)
+        chat = open_chat(replace(recipe, seed=seed), host, self._ground, None, encoder, seed)
         return chat.recommender, chat.training_seconds, chat.notes
 
 

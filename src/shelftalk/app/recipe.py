@@ -16,7 +16,8 @@ from shelftalk.app.config import configure
 from shelftalk.app.models.cache import load_or_fit
 from shelftalk.app.models.folder import SavedModel, encoder_note
 from shelftalk.app.models.manifest import Manifest, items_digest
-from shelftalk.datasets import Dataset
+from shelftalk.datasets import Dataset, Split
+from shelftalk.datasets.recordings import dialogue_key
 from shelftalk.dialogue import Learner, Ranker, Recommender, Training
 from shelftalk.errors import ShelftalkError, ShelftalkWarning, warn
 from shelftalk.llm import LLM, Usage
@@ -28,6 +29,7 @@ from shelftalk.methods.registry import (
     needs_encoder,
     needs_llm,
     needs_users,
+    needs_validation,
     takes_llm,
 )
 from shelftalk.retrieval import Encoder, Index
@@ -49,6 +51,8 @@ class Recipe:
     llm: LLM | None = None
     user_llm: LLM | None = None
     """It plays the users that the method practises on. Without it, they follow rules."""
+    spares_validation: bool = False
+    """Validation will score the method, which would otherwise learn from it."""
 
     @classmethod
     def of(cls, source: MethodSource, seed: int) -> Self:
@@ -89,6 +93,27 @@ class Recipe:
                 f"The method {self.name} does not practise on users. Leave out --user-llm."
             )
         return replace(self, user_llm=llm)
+
+    def scored_on(self, split: str) -> Self:
+        spares = split == "validation" and self.learns and needs_validation(self.method)
+        return replace(self, spares_validation=spares)
+
+    def require_unseen(self, dataset: Dataset, split: Split) -> None:
+        """Refuse a trained folder that has learnt from the split that is to score it."""
+        if self.saved is None:
+            return
+        manifest = self.saved.manifest
+        if manifest.dialogues is None:
+            has_seen = self.scored_on(split).spares_validation
+        else:
+            seen = set(manifest.dialogues.split())
+            has_seen = any(dialogue_key(one) in seen for one in dataset.unmerged(split))
+        if has_seen:
+            raise ShelftalkError(
+                f"The model in {self.saved.folder} was trained with dialogues of the {split} split "
+                f"of {dataset.name}, so that split cannot score it. Give --method "
+                f"{manifest.method}, which is then trained without them."
+            )
 
     def require_ranker(self) -> None:
         if not self.ranks:
@@ -154,6 +179,7 @@ class Recipe:
 
     def fit(self, method: object, index: Index | None, dataset: Dataset) -> Manifest:
         seconds, before = 0.0, self.llm.usage.snapshot() if self.llm else Usage()
+        training = Training()
         if isinstance(method, Learner):
             training, start = self._training(dataset), time.perf_counter()
             self._learn(method, training)
@@ -174,6 +200,7 @@ class Recipe:
             items=items_digest(dataset.catalog),
             notes=notes,
             seconds=round(seconds, 3),
+            dialogues=" ".join(map(dialogue_key, (*training.dialogues, *training.validation))),
         )
 
     @property
@@ -195,12 +222,15 @@ class Recipe:
             used.add(**{name: round(more * getattr(used, name)) for name in counts})
 
     def _training(self, dataset: Dataset) -> Training:
+        training = dataset.tuning() if self.spares_validation else dataset.training()
+        if not needs_validation(self.method):
+            training = replace(training, validation=())
         if not needs_users(self.method):
-            return dataset.training()
+            return training
         # Imported here, so that a chat starts no slower for the simulator.
         from shelftalk.app.audience import practice_users
 
-        return replace(dataset.training(), users=practice_users(dataset, self.seed, self.user_llm))
+        return replace(training, users=practice_users(dataset, self.seed, self.user_llm))
 
     def _used_encoder(self, index: Index | None) -> Encoder | None:
         return index.encoder if index and needs_encoder(self.method) else None
@@ -210,7 +240,7 @@ class Recipe:
         # A large catalogue may get its embeddings after a model was trained without them.
         meaning = [encoder.name, index.scanner is not None] if encoder and index else None
         parts = [self.name, _learnt_options(self.config), self.seed, meaning, dataset.fingerprints]
-        parts += [self.llm.name] if self.llm else []
+        parts += [self.llm and self.llm.name, self.spares_validation]
         return digest(json.dumps(parts, sort_keys=True), dataset.catalog.fingerprint)
 
 

@@ -16,6 +16,7 @@ from shelftalk.errors import ShelftalkError
 from shelftalk.evaluation.simulation.conversation import DEPTH, LIST_SIZE, TURNS
 from shelftalk.evaluation.simulation.episodes import Task
 from shelftalk.llm import LLM
+from shelftalk.methods.registry import needs_users
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,11 @@ class Lineup:
             name: Contestant(one.source, *shared, one.options) for name, one in entrants.items()
         }
         recipes = [contestant.recipe(seed, llm)[0] for contestant in contestants.values()]
+        if setup.practice and (learners := [one for one in recipes if needs_users(one.method)]):
+            raise ShelftalkError(
+                f"{learners[0].name} learns from the practice users, so they cannot score it. "
+                "Leave out --practice, or that method."
+            )
         catalog, *others = (materials(recipe, source, settings)[0] for recipe in recipes)
         if any(other.contents != catalog.contents for other in others):
             raise ShelftalkError("These methods have different catalogues. Name one for them all.")

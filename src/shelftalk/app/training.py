@@ -13,7 +13,7 @@ from shelftalk.app.loading import SettingsSource, learning_ground
 from shelftalk.app.models.folder import check_destination, save_model
 from shelftalk.app.models.manifest import Manifest
 from shelftalk.app.recipe import MethodSource, Recipe
-from shelftalk.datasets import Dataset, load_dataset
+from shelftalk.datasets import Dataset, Split, load_dataset
 from shelftalk.dialogue import Ranker, Recommender
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.llm import LLM
@@ -40,12 +40,14 @@ def prepare(
     seed: int = 0,
     encoder: str | Encoder | None = DEFAULT_ENCODER,
     llm: LLM | None = None,
+    split: Split = "test",
 ) -> Prepared:
     """A method over a data set's catalogue. One that learns is trained once, and then cached.
 
-    `method` is a name, `package.module:Class`, or a folder that `train` wrote.
+    `method` is a name, `package.module:Class`, or a folder that `train` wrote. `split` is the
+    one that will score it, and that it does not learn from here.
     """
-    recipe = Recipe.of(method, seed).with_options(config or {}).with_llm(llm)
+    recipe = Recipe.of(method, seed).with_options(config or {}).with_llm(llm).scored_on(split)
     dataset = load_dataset(dataset) if isinstance(dataset, str) else dataset
     if recipe.saved:
         recipe.saved.check_catalog(dataset.catalog)

@@ -3,14 +3,18 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from shelftalk.catalog import Catalog, Settings
 from shelftalk.datasets.lines import readable
 from shelftalk.datasets.recordings import (
+    TUNING_SEED,
     VALIDATION_SEED,
     Recordings,
     count_mentions,
@@ -19,6 +23,7 @@ from shelftalk.datasets.recordings import (
 )
 from shelftalk.dialogue import Training
 from shelftalk.errors import ShelftalkError
+from shelftalk.storage import digest
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -89,6 +94,20 @@ class Dataset(ABC):
     def training(self) -> Training:
         return Training(self.train, self.validation, self._side_data())
 
+    def tuning(self) -> Training:
+        """For a method that validation will score. A tenth of `train` takes that split's place."""
+        return Training(*hold_out(self.train, TUNING_SEED), self._side_data())
+
+    def catalog_without(self, dialogues: Container[str]) -> Catalog:
+        """The catalogue with a popularity that does not count the dialogues of these ids."""
+        try:
+            train = self.unmerged("train")
+        except MissingFileError:
+            return self.catalog
+        if len(others := [one for one in train if one.id not in dialogues]) == len(train):
+            return self.catalog
+        return with_popularity(self.catalog, count_mentions(others))
+
     @abstractmethod
     def _read(self, split: Split) -> Recordings: ...
 
@@ -110,6 +129,15 @@ class Dataset(ABC):
 
     def _side_data(self) -> Mapping[str, Path]:
         return {}
+
+
+def with_popularity(catalog: Catalog, counts: Counter[str]) -> Catalog:
+    """`counts` are by id. Without any, all items are equally popular."""
+    catalog = copy(catalog)
+    catalog.popularity = np.array([counts[id_] if counts else 1 for id_ in catalog.ids], np.float32)
+    catalog.popularity.flags.writeable = False
+    catalog.fingerprint = digest(catalog.fingerprint, catalog.popularity.tobytes())
+    return catalog
 
 
 def fingerprint_files(folder: Path, files: list[Path]) -> dict[str, str]:

@@ -1,23 +1,19 @@
 """A user's own data set: a folder with a catalogue and logs of dialogues."""
 
 from collections.abc import Mapping
-from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
-
-import numpy as np
 
 from shelftalk.catalog import Catalog, Settings, read_catalog
 from shelftalk.catalog.formats import short_name
 from shelftalk.catalog.formats.folder import contents, data_files
 from shelftalk.catalog.settings import SUFFIX, settings_beside
-from shelftalk.datasets.dataset import SPLITS, Dataset, MissingFileError, Split
+from shelftalk.datasets.dataset import SPLITS, Dataset, MissingFileError, Split, with_popularity
 from shelftalk.datasets.lines import readable
 from shelftalk.datasets.log_format import read_dialogues
 from shelftalk.datasets.recordings import TEST_SEED, Recordings, count_mentions, hold_out
 from shelftalk.dialogue import Recording
 from shelftalk.errors import ShelftalkError
-from shelftalk.storage import digest
 
 _WHOLE = "dialogues.jsonl"
 _SPLIT_FILES: Mapping[Split, str] = {split: f"{split}.jsonl" for split in SPLITS}
@@ -101,15 +97,7 @@ class OwnDataset(Dataset):
 
     def _catalog(self) -> Catalog:
         counts = count_mentions(self.unmerged("train") if self._has_training() else ())
-        if not counts:
-            return self._listed
-        catalog = copy(self._listed)
-        catalog.popularity = np.zeros(len(catalog), np.float32)
-        for item, count in counts.items():
-            catalog.popularity[catalog.row(item)] = count
-        catalog.popularity.flags.writeable = False
-        catalog.fingerprint = digest(catalog.fingerprint, catalog.popularity.tobytes())
-        return catalog
+        return with_popularity(self._listed, counts) if counts else self._listed
 
     def _item_ids(self) -> tuple[str, ...]:
         return tuple(self._listed.ids)

@@ -1,12 +1,13 @@
 """What is done alike to the dialogues of every data set."""
 
+import json
 from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from shelftalk.dialogue import Recording, Turn
 from shelftalk.preferences import ItemRef
@@ -16,6 +17,7 @@ Recordings = tuple[Recording, ...]
 # Changing a seed changes every published figure.
 VALIDATION_SEED = 0
 TEST_SEED = 1
+TUNING_SEED = 2
 
 
 def mentions(ids: Iterable[str]) -> tuple[ItemRef, ...]:
@@ -55,6 +57,12 @@ def count_mentions(recordings: Iterable[Recording]) -> Counter[str]:
     for recording in recordings:
         counts.update({item.id for turn in recording.turns for item in turn.items})
     return counts
+
+
+def dialogue_key(recording: Recording) -> str:
+    """It tells a dialogue in whichever file or split, without holding anything that was said."""
+    turns = [(turn.text, [item.id for item in turn.items]) for turn in merge(recording).turns]
+    return xxh3_64_hexdigest(json.dumps([recording.id, turns]).encode())
 
 
 def _joined(run: list[Turn]) -> Turn:

@@ -56,7 +56,8 @@ class Method(Protocol):
 
     It may set `needs_encoder` to False, and `needs_index` too, to be spared loading them. One
     that sets `llm` to "optional" or "required" is also given the keyword argument `llm`. A learner
-    that sets `needs_users` to True is given simulated users to practise on.
+    that sets `needs_users` to True is given simulated users to practise on, and one that
+    sets `needs_validation` to False is given no validation dialogues.
 
     Where there are ratings, one that sets `takes_ratings` to True gets them: a learner in `fit`,
     any other as the keyword argument `ratings`. One that names a ranker as its `rated_scorer` gets
@@ -121,6 +122,10 @@ def needs_encoder(method: Method) -> bool:
 
 def needs_users(method: Method) -> bool:
     return bool(getattr(method, "needs_users", False))
+
+
+def needs_validation(method: Method) -> bool:
+    return bool(getattr(method, "needs_validation", True))
 
 
 def takes_ratings(method: Method) -> bool:

@@ -39,6 +39,8 @@ class Manifest(BaseModel):
     seconds: float
     files: dict[str, str] = {}
     """The checksum of every other file in the folder."""
+    dialogues: str | None = None
+    """The `dialogue_key` of each that it was given, with spaces between. 0.1.0 kept none."""
 
 
 def items_digest(catalog: Catalog) -> str:

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter
-from importlib.metadata import version
 
 import numpy as np
 
 from shelftalk.datasets import Dataset
 from shelftalk.datasets.dataset import MissingFileError
+from shelftalk.datasets.derived import code_version
 from shelftalk.errors import warn
 from shelftalk.storage import Arrays, cached, digest
 
@@ -21,7 +21,8 @@ def training_mentions(dataset: Dataset) -> Counter[str]:
         ids = list(dict.fromkeys([*dataset.item_ids, *sorted(counts)]))
         return {"ids": np.array(ids), "counts": np.array([counts[item] for item in ids])}
 
-    key = digest(version("shelftalk"), json.dumps(dataset.fingerprints, sort_keys=True))
+    # Data sets that are parts of one another have the same files.
+    key = digest(code_version(), dataset.name, json.dumps(dataset.fingerprints, sort_keys=True))
     try:
         arrays = cached("mentions", key, count)
     except MissingFileError:

@@ -37,6 +37,7 @@ class Ease(ScoringRanker):
     Config = EaseConfig
     needs_encoder = False
     takes_ratings = True
+    needs_validation = False
 
     def __init__(self, index: Index, config: EaseConfig, seed: int) -> None:
         super().__init__(index)

@@ -46,6 +46,7 @@ class DreamsEa:
     Config = ColumnsConfig
     llm = "required"
     needs_users = True
+    needs_validation = False
 
     def __init__(self, index: Index, config: ColumnsConfig, seed: int, llm: LLM) -> None:
         published = PaperConfig(rollouts=5, depth=3, refinements=3, **config.model_dump())

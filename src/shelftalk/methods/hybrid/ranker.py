@@ -57,7 +57,7 @@ class Hybrid:
             advance(1)
             proposer = course.first_stage()
             advance(1)
-        notes = [outcome, *self._remarks(shelf, training)]
+        notes = [outcome, *self._remarks(shelf)]
         self._adopt(_Model(shelf, proposer, trees is not None, notes), trees)
 
     def save(self, folder: Path) -> None:
@@ -109,10 +109,8 @@ class Hybrid:
             raise ShelftalkError("hybrid is not trained yet. Run `shelftalk train hybrid DATASET`.")
         return self._model
 
-    def _remarks(self, shelf: Shelf, training: Training) -> Iterator[str]:
+    def _remarks(self, shelf: Shelf) -> Iterator[str]:
         yield "No side data was used."
-        if training.validation:
-            yield "The final model learnt from validation too, so a run on that split flatters it."
         if not shelf.item_meanings.size:
             yield "Trained without sentence embeddings, on words, facets and mentions only."
         if len(shelf.ids) < len(self._index.catalog):

@@ -39,6 +39,7 @@ class _Nmf(ScoringRanker):
     Config = NmfConfig
     needs_encoder = False
     takes_ratings = True
+    needs_validation = False
 
     def __init__(self, index: Index, config: NmfConfig, seed: int) -> None:
         super().__init__(index)

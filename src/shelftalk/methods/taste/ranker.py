@@ -42,6 +42,7 @@ class Taste:
 
     Config = TasteConfig
     takes_ratings = True
+    needs_validation = False
 
     def __init__(self, index: Index, config: TasteConfig, seed: int) -> None:
         self._index, self._config, self._seed = index, config, seed

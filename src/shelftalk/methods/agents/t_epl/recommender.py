@@ -42,6 +42,7 @@ class TEplConfig(ColumnsConfig):
 class TEpl(Agent[TEplConfig]):
     Config = TEplConfig
     needs_users = True
+    needs_validation = False
 
     def __init__(self, index: Index, config: TEplConfig, seed: int, llm: LLM) -> None:
         super().__init__(index, config, seed, llm)
