@@ -153,7 +153,7 @@ class SimulatedUser(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Training:
-    """All that a method may learn from. It never holds test data."""
+    """All that a method may learn from. It never holds what will score it."""
 
     dialogues: Sequence[Recording] = ()
     validation: Sequence[Recording] = ()

@@ -131,17 +131,24 @@ def test_a_run_keeps_its_lists_and_refuses_other_conditions(rows, reprompt, tmp_
 
 def test_faulty_replies_are_counted_and_the_rest_is_scored(reprompt, model, scripted_llm):
     cut = completion(numbered(TITLES[:3]) + "\n4. Calm He", finish="length")
-    by_prompt = ["I'm sorry, but I cannot help.", "", cut, numbered([*TITLES[:4], "Plain Water"])]
+    by_prompt = ["I'm sorry, but I cannot help.", "", cut, numbered(TITLES[4:6])]
+    by_prompt += [numbered(TITLES[6:8]), numbered([*TITLES[:4], "Plain Water"])]
     scripted_llm.reply_with(
         lambda request: by_prompt[sum(one["role"] == "assistant" for one in request["messages"])]
     )
     scripted_llm.delay = 0.02
-    status, out, err = reprompt("--method", "reprompt", *model, "--prompts", 4, "--json")
+    status, out, err = reprompt("--method", "reprompt", *model, "--prompts", 6, "--json")
     found = json.loads(out)[0]["metrics"]
     assert status == 0
     assert [found[name] for name in ("refused", "empty", "truncated", "unmatched_lines")] == [1] * 4
     assert "8 refused, 8 empty, 8 truncated" in err
     assert scripted_llm.most_at_once > 1
+
+
+def test_a_model_that_mostly_refuses_gets_no_scores(reprompt, model, scripted_llm):
+    scripted_llm.reply_with(completion(None, refusal="No."))
+    status, out, err = reprompt("--method", "reprompt", *model, "--prompts", 2)
+    assert (status, out, "16 of 16 calls" in err) == (2, "", True)
 
 
 def test_a_spent_budget_loses_no_finished_conversation(
@@ -192,8 +199,12 @@ def test_a_mistake_names_its_remedy(reprompt, arguments, message):
 
 
 @pytest.mark.slow
-def test_the_protocol_completes_with_a_real_model(rows, llama_url):
+def test_the_protocol_completes_with_a_real_model(reprompt, llama_url):
     asked = ("--method", "reprompt", "--llm", "any", "--base-url", llama_url, "--users", 1)
-    found = rows(*asked, "--splits", 1, "--prompts", 2, "--k", 2, "--final", 2)["reprompt"]
-    assert found["usage"]["calls"] == 2
-    assert found["n"] == 1
+    sizes = ("--splits", 1, "--prompts", 2, "--k", 2, "--final", 2)
+    status, out, err = reprompt(*asked, *sizes, "--json")
+    if status:
+        # A tiny model may ramble past every limit, and then has no scores.
+        assert "2 of 2 calls to the method's model failed (2 truncated)" in err
+    else:
+        assert [(row["n"], row["usage"]["calls"]) for row in json.loads(out)] == [(1, 2)]

@@ -87,6 +87,31 @@ def test_failing_conversations_are_counted_and_the_run_goes_on(simulate, workers
     assert err.count("Flaky is unwell.") == 1
 
 
+def test_a_method_whose_conversations_mostly_break_off_gets_no_scores(simulate):
+    status, out, err = simulate("--method", "troubled:Broken", "--users", 3)
+    assert (status, out) == (2, "")
+    assert "3 of 3 conversations broke off" in err and "unwell" in err
+
+
+@pytest.mark.parametrize("role", ["method", "user", "judge"])
+def test_a_run_fails_if_most_calls_of_any_role_do(simulate, scripted_llm, role):
+    scripted_llm.reply_with(lambda request: None if request["model"] == role else VERDICT)
+    models = ("--llm", "method", "--user-llm", "user", "--judge-llm", "judge")
+    status, out, err = simulate(
+        *("--method", "asking:Asker", "--users", 3, "--turns", 2, *models),
+        *("--base-url", scripted_llm.url),
+    )
+    assert (status, out) == (2, "")
+    assert f"calls to the {role}'s model failed" in err
+
+
+def test_practice_users_never_score_a_method_that_learns_from_them(simulate, scripted_llm):
+    model = ("--llm", "m", "--base-url", scripted_llm.url)
+    status, _, err = simulate("--method", "t-epl", "--practice", *model)
+    assert (status, scripted_llm.requests) == (2, [])
+    assert "learns from the practice users" in err
+
+
 def test_a_dead_worker_is_one_clear_error(simulate):
     status, _, err = simulate("--method", "troubled:Dying", "--users", 16, "--workers", 2)
     assert (status, "fewer --workers" in err) == (2, True)
@@ -165,9 +190,10 @@ def test_a_role_without_a_server_shares_the_methods(simulate, scripted_llm, monk
     monkeypatch.setenv("SHELFTALK_API_KEY", "of-the-method")
     monkeypatch.setenv("SHELFTALK_JUDGE_API_KEY", "of-another-server")
     judge = ("--judge-llm", "j", "--base-url", scripted_llm.url)
+    scripted_llm.reply_in_turn("No verdict.", VERDICT)
     status, _, err = simulate("--method", "in_order:InOrder", "--users", 2, *judge)
     assert {one["authorization"] for one in scripted_llm.headers} == {"Bearer of-the-method"}
-    assert (status, "no verdict on 2 of" in err) == (0, True)
+    assert (status, "no verdict on 1 of" in err) == (0, True)
 
 
 def test_a_spent_budget_or_a_dead_server_stops_a_run_that_resumes(simulate, scripted_llm, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from scripted_server import Raw, error, prompt_of
 
 import shelftalk
+from shelftalk.evaluation.runs import open_run
 from shelftalk.retrieval import load_encoder
 
 KEY = "sk-made-up-0123456789"
@@ -90,9 +91,44 @@ def test_a_run_stops_at_its_budget_and_resumes(run, llm, scripted_llm, logs, tmp
     assert 'llm was "tiny"' in run(*command, "--llm", "other")[2]
 
 
-def test_failed_calls_are_reported_with_the_scores(run, llm, scripted_llm, logs):
-    scripted_llm.reply_with(None)
-    assert "failures: 40 empty" in run("eval", logs, "--method", "asking:Asker", *llm)[2]
+def failing(count):
+    """A script that gives an empty reply to so many of the 40 instances."""
+    return lambda request: None if int(prompt_of(request)) < count else prompt_of(request)
+
+
+def test_some_failed_calls_are_reported_with_the_scores(run, llm, scripted_llm, logs):
+    scripted_llm.reply_with(failing(20))
+    status, _, err = run("eval", logs, "--method", "asking:Asker", *llm)
+    assert (status, "failures: 20 empty" in err) == (0, True)
+
+
+def test_a_run_of_mostly_failed_calls_fails_until_the_server_is_mended(
+    run, llm, scripted_llm, logs, tmp_path
+):
+    out = tmp_path / "run"
+    command = ["eval", logs, "--method", "naive", "--method", "asking:Asker", "--out", out, *llm]
+    scripted_llm.reply_with(failing(21))
+    for _ in range(2):
+        status, printed, err = run(*command, "--json")
+        assert (status, printed) == (2, "")
+        assert "21 of 40 calls to the method's model failed (21 empty)" in err
+    with pytest.warns(shelftalk.ShelftalkWarning, match="unfinished"):
+        assert [method.name for method in open_run(out).methods] == ["naive"]
+    scripted_llm.reply_with(failing(0))
+    scripted_llm.requests.clear()
+    _, asker = json.loads(run(*command, "--json")[1])
+    assert (asker["n"], asker["metrics"]["R@1"], asker["usage"]["failures"]) == (40, 1, {})
+    assert len(scripted_llm.requests) == 21, "the usable replies were kept"
+
+
+def test_nothing_is_learnt_from_mostly_failed_calls(run, llm, scripted_llm, logs, tmp_path):
+    scripted_llm.reply_with(lambda request: None if "lesson" in prompt_of(request) else "1")
+    model = tmp_path / "model"
+    scoring = ["eval", logs, "--method", "asking:Student", *llm]
+    for command in (["train", "asking:Student", logs, "--out", model, *llm], scoring, scoring):
+        status, _, err = run(*command)
+        assert (status, "was not trained: 5 of 5 calls" in err) == (2, True)
+    assert not model.exists()
 
 
 def test_a_dry_run_estimates_and_leaves_no_trace(run, llm, scripted_llm, logs, tmp_path, cache):

@@ -1,9 +1,11 @@
 """Rankers from outside the package that spy, misbehave or die, for the tests of `eval`."""
 
+import json
 import os
 import random
 import signal
 import time
+from itertools import pairwise
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -63,6 +65,27 @@ class Diarist(Shuffler):
             time.sleep(0.05)
         if config.fault == "raises":
             raise KeyError("unwell")
+
+
+class Memoriser(Shuffler):
+    """Learns by heart what follows each text, in every dialogue that it is given."""
+
+    def fit(self, training):
+        self._next = {
+            said.text: [item.id for item in answer.items]
+            for dialogue in (*training.dialogues, *training.validation)
+            for said, answer in pairwise(dialogue.turns)
+        }
+        self.notes = (f"{len(training.validation)} to validate on.",)
+
+    def save(self, folder):
+        (folder / "next.json").write_text(json.dumps(self._next))
+
+    def load(self, folder):
+        self._next = json.loads((folder / "next.json").read_text())
+
+    def _ranking(self, dialogue):
+        return self._next.get(dialogue[-1].text, [])
 
 
 class Talker:

@@ -11,14 +11,19 @@ from shelftalk.errors import warn
 
 
 class Flaky(InOrder):
-    """Chatters on stdout, and raises when an opening has an odd length."""
+    """Chatters on stdout, and raises when an opening has a length that four divides."""
 
     def reply(self, dialogue):
         print("stray output")
         warn("Flaky is unwell.")
-        if len(dialogue[0].text) % 2:
+        if not len(dialogue[0].text) % 4:
             raise KeyError("odd")
         return super().reply(dialogue)
+
+
+class Broken(InOrder):
+    def reply(self, dialogue):
+        raise KeyError("unwell")
 
 
 class Stalling(InOrder):

@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -77,6 +78,17 @@ def test_results_of_other_data_are_neither_reused_nor_lost(plan, scores, run):
     assert status == 2 and "already holds" in err
     log.write_text(whole)
     assert scores("sweep", grid, "--out", "out") == before
+
+
+def test_a_change_to_a_published_data_set_is_noticed(plan, run, data_dir, monkeypatch):
+    shutil.copytree(data_dir / "opendialkg", "data/opendialkg", copy_function=shutil.copyfile)
+    monkeypatch.setenv("SHELFTALK_DATA", str(Path("data").resolve()))
+    grid = plan('method = "naive"', settings='dataset = "opendialkg"\nlimit = 5')
+    assert run("sweep", grid, "--out", "out")[0] == 0
+    with Path("data/opendialkg/test_data_processed.jsonl").open("a") as file:
+        file.write("\n")
+    status, _, err = run("sweep", grid, "--out", "out")
+    assert status == 2 and "published.test_data_processed.jsonl" in err
 
 
 def test_a_killed_trial_is_retried_and_a_failing_one_stops_no_other(plan, diarist, starts, run):

@@ -117,10 +117,12 @@ def enter(
     seeds: Sequence[int],
     encoder: str | Encoder | None,
     hosted: bool = False,
+    rated: bool = False,
 ) -> tuple[Entry, Encoder | None]:
     """A method's entry, and the encoder that it will use. A trained folder has its own seed.
 
-    A ranker that is `hosted` by DREAMS depends on the encoder even if it uses none itself.
+    A ranker that is `hosted` by DREAMS depends on the encoder even if it uses none itself. A
+    `rated` method is given users' ratings.
     """
     asked = recipe.encoder(encoder) if hosted or needs_encoder(recipe.method) else None
     used = load_encoder(asked) if isinstance(asked, str) else asked
@@ -134,7 +136,7 @@ def enter(
         seeds = [recipe.seed]
     if (method := recipe.saved.manifest.method if recipe.saved else recipe.name) != name:
         source["method"] = method
-    return Entry(name, recipe.options, seeds, source), used
+    return Entry(name, recipe.options, seeds, source, recipe.code(hosted, rated)), used
 
 
 def _shortest_name(whole: tuple[str, ...], every: Collection[tuple[str, ...]]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import BaseModel
 
@@ -20,8 +20,10 @@ from shelftalk.datasets import Dataset, Split
 from shelftalk.datasets.recordings import dialogue_key
 from shelftalk.dialogue import Learner, Ranker, Recommender, Training
 from shelftalk.errors import ShelftalkError, ShelftalkWarning, warn
-from shelftalk.llm import LLM, Usage
+from shelftalk.evaluation.failures import require_answers
+from shelftalk.llm import LLM
 from shelftalk.llm.protocol import STAND_IN
+from shelftalk.methods.code_version import code_version
 from shelftalk.methods.registry import (
     Method,
     find_method,
@@ -30,6 +32,7 @@ from shelftalk.methods.registry import (
     needs_llm,
     needs_users,
     needs_validation,
+    rated_scorer,
     takes_llm,
 )
 from shelftalk.retrieval import Encoder, Index
@@ -142,6 +145,12 @@ class Recipe:
     def learns(self) -> bool:
         return isinstance(self.method, type) and issubclass(self.method, Learner)
 
+    def code(self, hosted: bool = False, rated: bool = False) -> str:
+        """Its version, with that of DREAMS if `hosted` in it, and of its scorer if `rated`."""
+        names = ("dreams" if hosted else None, rated_scorer(self.method) if rated else None)
+        methods = [self.method, *map(find_method, filter(None, names))]
+        return code_version(*cast(list[type], methods))
+
     def encoder(self, asked: str | Encoder | None) -> str | Encoder | None:
         """The one that was asked for, unless what was learnt depends on another."""
         if self.saved and self.learns and needs_encoder(self.method):
@@ -178,15 +187,19 @@ class Recipe:
         return self.fit(method, index, dataset)
 
     def fit(self, method: object, index: Index | None, dataset: Dataset) -> Manifest:
-        seconds, before = 0.0, self.llm.usage.snapshot() if self.llm else Usage()
-        training = Training()
+        roles = {"method": self.llm, "user": self.user_llm}
+        usages = {role: llm.usage for role, llm in roles.items() if llm}
+        before = {role: usage.snapshot() for role, usage in usages.items()}
+        seconds, training = 0.0, Training()
         if isinstance(method, Learner):
             training, start = self._training(dataset), time.perf_counter()
             self._learn(method, training)
             seconds = time.perf_counter() - start
+        for role, usage in usages.items():
+            require_answers(f"{self.name} was not trained", role, usage, before[role])
         notes = tuple(getattr(method, "notes", ()))
         if self.llm and self.learns:
-            notes += (f"Trained with {self.llm.name}: {self.llm.usage.since(before)}.",)
+            notes += (f"Trained with {self.llm.name}: {self.llm.usage.since(before['method'])}.",)
         if self.user_llm:
             notes += (f"Practised on users played by {self.user_llm.name}: {self.user_llm.usage}.",)
         encoder = self._used_encoder(index)

@@ -22,7 +22,7 @@ from shelftalk.evaluation.journal import (
     open_journal,
     start_run,
 )
-from shelftalk.evaluation.runs import MethodRun, Run, read_method
+from shelftalk.evaluation.runs import RESULTS_FILE, MethodRun, Run, read_method, read_results
 from shelftalk.evaluation.simulation.episodes import Task
 from shelftalk.evaluation.simulation.judge import Judge
 from shelftalk.evaluation.simulation.metering import Metered
@@ -113,6 +113,7 @@ class _Simulation:
                 for seed in entrant.entry.seeds:
                     if left := [task for task in self.lineup.tasks if (seed, task.key) not in done]:
                         self._play(journal, entrant, seed, left)
+                _require_conversations(journal)
                 journal.finish({})
             method = read_method(journal.folder)
             _warn_of_mishaps(method, journal.folder, judged=self.models.judge is not None)
@@ -123,12 +124,14 @@ class _Simulation:
         return cast_users(self.lineup.catalog, self.models.user)
 
     def _play(self, journal: Journal, entrant: _Entrant, seed: int, tasks: list[Task]) -> None:
+        roles = {"user": self.models.user, "judge": self.models.judge}
+        others = {role: llm.usage for role, llm in roles.items() if llm}
         with (
             closing(self._batches(journal, entrant, seed, tasks)) as batches,
             progress(f"Talking to {entrant.entry.name}", len(tasks)) as advance,
         ):
             while True:
-                with journal.metering(entrant.usage):
+                with journal.scoring(entrant.usage, **others):
                     batch = next(batches, None)
                 if batch is None:
                     return
@@ -153,6 +156,17 @@ class _Simulation:
         return in_processes(stage, partial(one.local_stage, seed), tasks, self.workers)
 
 
+def _require_conversations(journal: Journal) -> None:
+    journal.require_answers()
+    errors = [result.values["errors"] for result in read_results(journal.folder / RESULTS_FILE)]
+    if 2 * sum(errors) > len(errors):
+        first = next(episode for episode in read_episodes(journal.folder) if episode.error)
+        journal.fail(
+            f"{sum(errors):,.0f} of {len(errors):,} conversations broke off. Mend the cause, and "
+            f"repeat the command. The first is {first.task.key}: {first.error}"
+        )
+
+
 def _warn_of_mishaps(method: MethodRun, folder: Path, judged: bool) -> None:
     def among(concerns: Callable[[Mapping[str, float]], object]) -> str | None:
         count = sum(bool(concerns(result.values)) for result in method.results)
@@ -161,7 +175,7 @@ def _warn_of_mishaps(method: MethodRun, folder: Path, judged: bool) -> None:
     if some := among(lambda values: values["errors"]):
         first = next(episode for episode in read_episodes(folder) if episode.error)
         warn(
-            f"{some} conversations broke off, and count as failures. "
+            f"{some} conversations broke off, and count as failures unless the user was at fault. "
             f"The first is {first.task.key}: {first.error}"
         )
     if judged and (some := among(lambda values: "judged_PE2" not in values)):

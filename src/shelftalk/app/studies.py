@@ -12,6 +12,7 @@ from shelftalk.app.config import configure
 from shelftalk.app.language_models import resumable
 from shelftalk.catalog import Catalog
 from shelftalk.errors import ShelftalkError, warn
+from shelftalk.evaluation.failures import require_answers
 from shelftalk.evaluation.journal import Entry, installed_versions, open_journal, start_run
 from shelftalk.evaluation.runs import Run
 from shelftalk.evaluation.simulation.judge import Judge
@@ -53,7 +54,9 @@ def read_study(path: Path | None) -> StudyFile:
 
 def define_study(study: StudyFile, catalog: Catalog, entries: Iterable[Entry]) -> Definition:
     methods = [
-        Method(name=one.name, config={**one.config, **one.source, "seed": one.seeds[0]})
+        Method(
+            name=one.name, config={**one.config, **one.source, "seed": one.seeds[0]}, code=one.code
+        )
         for one in entries
     ]
     tasks = _checked(study.tasks, catalog) if study.tasks else tasks_for_people(catalog, study.draw)
@@ -116,11 +119,13 @@ def _checked(tasks: Sequence[Task], catalog: Catalog) -> list[Task]:
 
 def _judged(export: Export, llm: LLM) -> Export:
     judge, tasks, answered = Judge(llm), export.definition.tasks, export.answered
+    before = llm.usage.snapshot()
     batches = in_threads(
         lambda pair, _: verdict(judge, tasks[pair[0].task - 1], pair[1]), answered, None
     )
     with resumable():
         found = [one for batch in batches for one in batch]
+    require_answers("Nothing was exported", "judge", llm.usage, before)
     if missing := sum(not one for one in found):
         warn(f"The judge gave no verdict on {missing:,} of {len(found):,} conversations.")
     verdicts = {

@@ -14,11 +14,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
 
 from shelftalk.errors import ShelftalkError, warn
+from shelftalk.evaluation.failures import failed_calls
 from shelftalk.evaluation.runs import (
     FORMAT,
     METHOD_FILE,
@@ -31,6 +32,7 @@ from shelftalk.evaluation.runs import (
     read_results,
 )
 from shelftalk.llm import Usage
+from shelftalk.methods.code_version import NO_SOURCE
 from shelftalk.storage import digest
 
 _LOCK = ".lock"
@@ -48,6 +50,8 @@ class Entry:
     seeds: Sequence[int]
     source: Mapping[str, str]
     """Whatever else the results depend on, such as an encoder's name or a file's fingerprint."""
+    code: str | None = None
+    """The method's `code_version`. A file of predictions has none."""
 
     def as_record(self) -> dict[str, Any]:
         return {
@@ -64,6 +68,7 @@ class Journal:
     def __init__(self, folder: Path, record: dict[str, Any]) -> None:
         self.folder = folder
         self._record = record
+        self._models: dict[str, Usage] = {}
 
     @property
     def complete(self) -> bool:
@@ -118,7 +123,40 @@ class Journal:
             raise
         self._spend(usage.since(before))
 
+    @contextmanager
+    def scoring(self, usage: Usage | None, **others: Usage) -> Iterator[None]:
+        """As `metering`, for calls that the scores rest on. `others` are those of other roles."""
+        self._models = others | ({"method": usage} if usage else {})
+        before = {role: one.snapshot() for role, one in self._models.items()}
+        with self.metering(usage):
+            yield
+        # They are committed with their batch, so those of one that is redone count once.
+        for role, one in self._models.items():
+            tallies, used = self._record.setdefault("scored_calls", {}), one.since(before[role])
+            used += Usage.from_record(tallies[role]) if role in tallies else Usage()
+            tallies[role] = used.as_record()
+
+    def require_answers(self) -> None:
+        """Where most calls to a model failed, the scores would be those of the fallbacks."""
+        for role, tally in self._record.get("scored_calls", {}).items():
+            if (used := Usage.from_record(tally)).mostly_failed:
+                self.fail(failed_calls(role, used))
+
+    def fail(self, cause: str) -> NoReturn:
+        """Disown the results, so that none is reported and the next attempt starts afresh.
+
+        The files stay until then, to show what went wrong. What was paid stays on the record.
+        """
+        self._record |= {"sizes": {}, "scored_calls": {}}
+        self._record["seconds"]["inference"] = 0.0
+        self._record.get("usage", {}).update(failures={})
+        self._commit()
+        for usage in self._models.values():
+            usage.forget_useless()
+        raise ShelftalkError(f"{self._record['name']} gets no scores: {cause}")
+
     def finish(self, summary: Mapping[str, float]) -> None:
+        self.require_answers()
         self._record |= {"summary": dict(summary), "complete": True}
         self._commit()
 
@@ -194,6 +232,7 @@ def _new_record(run: Path, entry: Entry) -> dict[str, Any]:
     return {
         "format": FORMAT,
         **entry.as_record(),
+        "code": entry.code,
         "position": len(list(run.glob(f"*/{METHOD_FILE}"))),
         "seconds": {"training": 0.0, "inference": 0.0},
         "training_by_seed": {},
@@ -222,7 +261,7 @@ def _earlier_record(folder: Path, entry: Entry) -> dict[str, Any] | None:
     if not (folder / METHOD_FILE).exists():
         return None
     record = read_record(folder / METHOD_FILE)
-    change = first_change(record, entry.as_record())
+    change = first_change(record, entry.as_record()) or code_change(record, entry.code)
     if not record.get("sizes"):
         # Model calls that were paid for before the first batch ended stay on the record.
         return record if "usage" in record and not change else None
@@ -256,6 +295,23 @@ def _require_same_run(folder: Path, header: Mapping[str, Any]) -> None:
         )
     if change := first_change(stored, {"versions": header["versions"]}):
         warn(f"{folder} was started with other software: {change}.")
+
+
+def code_change(record: Mapping[str, Any], code: str | None) -> str | None:
+    """Words for why a method's record may be the work of other code than this."""
+    if code is None or record.get("code") == code:
+        return None
+    if code.startswith(NO_SOURCE):
+        return "its class has no source file, so its code may have changed"
+    if "code" in record:
+        return "its code has changed"
+    # 0.1.0 recorded no code. What its own methods finished stands as the work of that release.
+    if "usage" in record and Usage.from_record(record["usage"]).mostly_failed:
+        return "most of its model calls failed"
+    if code.startswith("shelftalk:") and record.get("complete"):
+        warn(f"The stored results of {record['name']} are those of shelftalk 0.1.0.")
+        return None
+    return "they do not say which code made them"
 
 
 def first_change(

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from shelftalk.errors import ShelftalkError, warn
 from shelftalk.evaluation.journal import (
+    code_change,
     first_change,
     method_folder,
     replace_record,
@@ -79,16 +80,22 @@ class SweepFolder:
         finally:
             lock.release()
 
-    def is_finished(self, place: Path, terms: Mapping[str, Any]) -> bool:
+    def is_finished(self, place: Path, terms: Mapping[str, Any], code: str | None) -> bool:
         folder = self.path / _TRIALS / place
         if not (folder / _TERMS).exists():
             return False
-        if change := first_change(read_record(folder / _TERMS), terms):
+        stored = read_record(folder / _TERMS)
+        # With Ray, this machine need not have a data set's files. Those known both times count.
+        before, now = stored.get("published", {}), terms["published"]
+        stored["published"] = {name: before.get(name, now[name]) for name in now}
+        methods, change = _methods_in(folder), first_change(stored, terms)
+        if methods and not change:
+            change = code_change(read_record(methods[0] / METHOD_FILE), code)
+        if change:
             raise ShelftalkError(
                 f"{self.path} already holds results of {place.parent}, but {change}. "
                 f"Give another folder to --out, or delete {folder.parent}."
             )
-        methods = _methods_in(folder)
         whole = all(is_intact(one, read_record(one / METHOD_FILE)) for one in methods)
         if not (intact := bool(methods) and whole and (folder / RUN_FILE).exists()):
             warn(f"Files in {folder} have been cut short or removed, so that trial runs again.")
@@ -101,14 +108,21 @@ class SweepFolder:
             path.write_bytes(log)
         return path
 
-    def keep(self, place: Path, terms: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-        """It refuses a trial whose data differ from those of its run's other trials."""
+    def keep(
+        self, place: Path, terms: Mapping[str, Any], code: str | None, files: Mapping[str, bytes]
+    ) -> None:
+        """It refuses a trial of other code, or whose data differ from its run's other trials'."""
         folder, run = self.path / _TRIALS / place, self.path / place.parts[0]
         with writing(folder):
             (folder / _TERMS).unlink(missing_ok=True)
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
+        if read_record(_methods_in(folder)[0] / METHOD_FILE).get("code") != code:
+            raise ShelftalkError(
+                "Its worker had other code for the method than the sweep started with. Install "
+                "the same code on every node, and repeat the command."
+            )
         start_run(replace(read_header(folder), path=run), ())
         # Last, since it marks the trial as finished.
         replace_record(folder / _TERMS, {"format": FORMAT, **terms})

@@ -31,7 +31,7 @@ class ReplyCache:
 
     def get(self, key: str) -> Completion | None:
         try:
-            return Completion.model_validate_json(self._path(key).read_bytes())
+            return Completion.model_validate_json(self.path(key).read_bytes())
         except OSError:
             return None
         except ValueError:
@@ -39,7 +39,7 @@ class ReplyCache:
             return None
 
     def put(self, key: str, completion: Completion) -> None:
-        path = self._path(key)
+        path = self.path(key)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
@@ -51,5 +51,5 @@ class ReplyCache:
                 "Set SHELFTALK_CACHE to a folder with room that you can write to."
             )
 
-    def _path(self, key: str) -> Path:
+    def path(self, key: str) -> Path:
         return self._folder / key[:2] / f"{key}.{_FORMAT}.json"

@@ -71,7 +71,8 @@ class Client:
         try:
             return read(self._completion(question))
         except LLMFailure as failure:
-            self.usage.add_failure(failure.kind)
+            cached_at = self._cache.path(self._key(question)) if self._cache else None
+            self.usage.add_failure(failure.kind, cached_at)
             raise
 
     def _completion(self, question: Question) -> Completion:

@@ -3,7 +3,9 @@
 import threading
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from shelftalk.llm.failures import Kind, LLMStop
@@ -24,6 +26,18 @@ class Usage:
     tokens_out: int = 0
     cut_prompts: int = 0
     failures: Counter[Kind] = field(default_factory=Counter)
+    useless: list[Path] = field(default_factory=list, compare=False, repr=False)
+    """Where the cache keeps the replies that failed."""
+
+    @property
+    def mostly_failed(self) -> bool:
+        return 2 * self.failures.total() > self.calls + self.cached
+
+    def forget_useless(self) -> None:
+        """Otherwise the cache would repeat a server's faults after they were mended."""
+        for path in self.useless:
+            with suppress(OSError):
+                path.unlink()
 
     def begin_call(self, max_calls: int | None, max_tokens: int | None) -> None:
         """Count a call, unless the budget is spent."""
@@ -39,9 +53,10 @@ class Usage:
             for name, count in counts.items():
                 setattr(self, name, getattr(self, name) + count)
 
-    def add_failure(self, kind: Kind) -> None:
+    def add_failure(self, kind: Kind, cached_at: Path | None = None) -> None:
         with _LOCK:
             self.failures[kind] += 1
+            self.useless += [cached_at] if cached_at else []
 
     def snapshot(self) -> "Usage":
         with _LOCK:

@@ -124,6 +124,24 @@ def test_a_plain_ranker_chats_and_a_trained_one_never_meets_its_training_data(ru
     assert json.loads(run(*OBEDIENT, "--split", "all", "--json")[1])[0]["n"] == 46
 
 
+def test_popularity_leaves_out_the_dialogues_that_are_scored(run, logs, monkeypatch):
+    obedient, met = importlib.import_module("obedient").Obedient, []
+    start = obedient.__init__
+
+    def spy(self, index, *rest):
+        met.append(index.catalog.popularity.sum())
+        start(self, index, *rest)
+
+    monkeypatch.setattr(obedient, "__init__", spy)
+    assert run(*OBEDIENT)[0] == run(*OBEDIENT, "--split", "all")[0] == 0
+    assert met[1] == met[0] - 2, "the one labelled training dialogue names two items"
+
+
+def test_a_method_that_mostly_raises_gets_no_scores(run):
+    status, output, errors = run("--method", "troubled:Broken")
+    assert (status, output, "failed on 45 of 45" in errors) == (2, "", True)
+
+
 def test_model_calls_are_estimated_and_counted(run, scripted_llm):
     asking = ("--method", "asking:Asker", "--llm", "any", "--base-url", scripted_llm.url, "--json")
     assert json.loads(run(*asking, "--dry-run")[1])[0]["calls"] == 45

@@ -66,7 +66,8 @@ def test_recall_reads_only_the_final_turn(scored):
 def test_a_conversation_that_broke_off_is_a_failure(scored):
     values = scored(show(TARGET), accepted=TARGET, error="The judge failed.").values
     assert (values["SR"], values["R@1"], values["errors"]) == (0, 0, 1)
-    assert scored(error="The user failed.").values["cost"] == 11
+    assert scored(error="The method failed.").values["cost"] == 11
+    assert scored(error="The user failed.").values == {"errors": 1, "leaks": 0}
 
 
 def test_cge2_counts_needless_questions_and_hopeless_lists(scored):

@@ -107,6 +107,14 @@ def test_a_study_may_change_only_until_someone_joins(study_client, small_shop, t
     assert ScriptedParticipant(study_client('name = "second"\nconsent = "New."')).id
 
 
+def test_a_study_with_participants_refuses_edited_code(study_client, monkeypatch):
+    ScriptedParticipant(study_client())
+    study_client()
+    monkeypatch.setattr("shelftalk.app.recipe.code_version", lambda *_: "edited")
+    with pytest.raises(ShelftalkError, match="the code of dreams has changed"):
+        study_client()
+
+
 def test_an_edited_catalogue_is_not_picked_up_during_a_study(study_client, monkeypatch):
     def refuse(*_):
         raise AssertionError("The catalogue is being watched.")

@@ -128,8 +128,9 @@ def test_only_the_owner_can_read_the_export(held, export, tmp_path, exists):
     assert {path.stat().st_mode & 0o777 for path in paths} == {0o700, 0o600}
 
 
-def test_a_judge_that_cannot_be_used_leaves_no_folder(held, export, tmp_path, scripted_llm):
-    scripted_llm.reply_with(scripted_llm.error(401))
+@pytest.mark.parametrize("locked", [True, False])
+def test_a_judge_that_cannot_be_used_leaves_no_folder(held, export, tmp_path, scripted_llm, locked):
+    scripted_llm.reply_with(scripted_llm.error(401) if locked else "no verdict")
     assert export("--judge-llm", "locked", "--judge-base-url", scripted_llm.url) == 2
     assert not (tmp_path / "out").exists()
 

@@ -74,7 +74,7 @@ def _require_room(rows: Sequence[Row], items: int) -> None:
 
 
 def _entry(row: Row, bench: Bench, seeds: Sequence[int]) -> Entry:
-    entry = enter(row.name, row.recipe, seeds, bench.encoder(row.recipe))[0]
+    entry = enter(row.name, row.recipe, seeds, bench.encoder(row.recipe), rated=True)[0]
     conditions = {key: str(value) for key, value in row.tags.items() if key in OF_A_ROW}
     if row.conditions.rating_error:
         conditions["rating_error"] = "true"
@@ -138,7 +138,7 @@ def _write(
 ) -> None:
     with closing(batches):
         while True:
-            with journal.metering(row.recipe.llm.usage if row.recipe.llm else None):
+            with journal.scoring(row.recipe.llm.usage if row.recipe.llm else None):
                 batch = next(batches, None)
             if batch is None:
                 return

@@ -55,7 +55,9 @@ class Sweep:
     @cached_property
     def pending(self) -> list[Trial]:
         folder = self._folder
-        return [t for t in self.trials if not (folder and folder.is_finished(t.place, t.terms))]
+        return [
+            t for t in self.trials if not (folder and folder.is_finished(t.place, t.terms, t.code))
+        ]
 
     def estimate(self) -> dict[str, Estimate]:
         """What the pending trials would ask of language models, by method and run."""
@@ -104,7 +106,7 @@ class Sweep:
                     warn(f"{trial}: {message}")
                 try:
                     if error is None:
-                        folder.keep(trial.place, trial.terms, outcome.files)
+                        folder.keep(trial.place, trial.terms, trial.code, outcome.files)
                 except ShelftalkError as refusal:
                     error = str(refusal)
                 print(f"{'Failed' if error else 'Finished'}: {trial}", file=sys.stderr, flush=True)
@@ -133,7 +135,7 @@ def _job(trial: Trial, out: Path) -> Job:
         "options": trial.options,
     }
     whose = (socket.gethostname(), str(out.resolve() / trial.place))
-    key = digest(*whose, json.dumps(trial.terms, sort_keys=True))
+    key = digest(*whose, json.dumps([trial.terms, trial.code], sort_keys=True))
     return Job(key, json.dumps(order, default=str), settings.cpus, settings.gpus)
 
 

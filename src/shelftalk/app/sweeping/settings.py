@@ -86,6 +86,10 @@ class Settings(BaseModel):
         """It refuses options that the method does not take."""
         return chat_recipe(method, self.seed, options)[0]
 
+    def code(self, recipe: Recipe) -> str:
+        """As the protocol's own command records it."""
+        return recipe.code(hosted=not recipe.chats)
+
     def require_data(self) -> None:
         load_dataset(self.dataset).fingerprints  # noqa: B018
 
@@ -115,6 +119,9 @@ class Replay(Settings):
         recipe = Recipe.of(method, self.seed).with_options(options)
         recipe.require_ranker()
         return recipe
+
+    def code(self, recipe: Recipe) -> str:
+        return recipe.code()
 
     def run(self, method: str, options: Options, out: Path, clients: Clients) -> None:
         shared: dict[str, Any] = {"seeds": [self.seed], "config": options, "encoder": self.encoder}
@@ -212,6 +219,9 @@ class Reprompting(Settings, Sample, Conditions):
         stand_in = Rehearsal() if takes_llm(Recipe.of(method, self.seed).method) else None
         (row,) = self._request(method, options).resolve(stand_in)[1]
         return row.recipe
+
+    def code(self, recipe: Recipe) -> str:
+        return recipe.code(rated=True)
 
     def require_data(self) -> None:
         load_rated(self.dataset, ratings=self.ratings, settings=self.settings)

@@ -1,5 +1,6 @@
 """Asking a method for its reply to each prefix, in batches that survive a kill."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,8 +33,20 @@ def run_method(
             for seed in entry.seeds:
                 if left := [prefix for prefix in prefixes if (seed, prefix.key) not in done]:
                     _run_seed(journal, entry.name, seed, open_method, llm, left)
+            _require_replies(journal)
             journal.finish({})
         return read_method(journal.folder)
+
+
+def _require_replies(journal: Journal) -> None:
+    journal.require_answers()
+    with (journal.folder / REPLIES_FILE).open("rb") as lines:
+        errors = [json.loads(line).get("error") for line in lines]
+    if 2 * len(raised := list(filter(None, errors))) > len(errors):
+        journal.fail(
+            f"it failed on {len(raised):,} of {len(errors):,} prefixes. Mend the cause, and "
+            f"repeat the command. The first: {raised[0]}"
+        )
 
 
 def _run_seed(
@@ -52,7 +65,7 @@ def _run_seed(
     with progress(f"Scoring {name}", len(prefixes)) as advance:
         for first in range(0, len(prefixes), _PREFIXES_A_BATCH):
             batch, start = prefixes[first : first + _PREFIXES_A_BATCH], perf_counter()
-            with journal.metering(usage):
+            with journal.scoring(usage):
                 replies = llm.map(ask, batch) if llm else list(map(ask, batch))
             seconds, pairs = perf_counter() - start, list(zip(batch, replies, strict=True))
             results = [

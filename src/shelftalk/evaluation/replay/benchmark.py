@@ -104,7 +104,7 @@ class Benchmark:
         journal.prepared(seed, training_seconds, notes if both else [*notes, partial])
         with progress(f"Scoring {name}", sum(map(len, batches))) as advance:
             for batch in batches:
-                with journal.metering(usage):
+                with journal.scoring(usage):
                     answers, seconds = source.rank(batch)
                 rankings = self._shown(batch, answers)
                 lines = [prediction(one, rankings[one.key]) for one in scored(batch, self.rules)]

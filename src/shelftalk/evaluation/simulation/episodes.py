@@ -107,6 +107,11 @@ class Episode:
         return self.error is None and taken in self.task.targets
 
     @property
+    def is_void(self) -> bool:
+        """Whether the user broke it off, which says nothing of the method."""
+        return (self.error or "").startswith("The user failed.")
+
+    @property
     def leaked(self) -> bool:
         """Whether the user gave a target away."""
         said = (*(step.said for step in self.steps), self.last_word)

@@ -31,6 +31,10 @@ def score(
 ) -> Result:
     """`exact` says that the user's utterances carry their meaning. `verdict` is a judge's."""
     task, steps = episode.task, episode.steps
+    tags = {"persona": task.persona, "kind": task.kind}
+    if episode.is_void:
+        mishaps = {"leaks": float(episode.leaked), "errors": 1.0}
+        return Result(task.key, task.group, episode.seed, mishaps, tags)
     values, weights = _outcome(episode, turns), {}
     if moves := [step for step in steps if step.action in MOVES]:
         mistimed = sum(_is_mistimed(step, task.targets, list_size) for step in moves)
@@ -50,7 +54,6 @@ def score(
         weights["seconds"] = weights["calls"] = float(len(steps))
     values["leaks"] = float(episode.leaked)
     values["errors"] = float(episode.error is not None)
-    tags = {"persona": task.persona, "kind": task.kind}
     return Result(task.key, task.group, episode.seed, values, tags, weights)
 
 

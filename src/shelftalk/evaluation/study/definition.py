@@ -56,6 +56,8 @@ class Method(Part):
     name: str
     config: dict[str, Any] = Field(default_factory=dict)
     """With the seed, encoder and language model, and whatever else changes its replies."""
+    code: str | None = None
+    """Its `code_version`, which 0.1.0 did not record."""
 
 
 class Wording(Part):

@@ -16,6 +16,7 @@ from safetensors.torch import load_file, save
 from shelftalk.dialogue import Dialogue, Training
 from shelftalk.errors import ShelftalkError
 from shelftalk.methods.baselines.scoring import ScoringRanker
+from shelftalk.methods.code_version import running_version
 from shelftalk.methods.neural.config import NeuralConfig
 from shelftalk.methods.neural.network import Network
 from shelftalk.methods.neural.scripts import Lessons, examples, script
@@ -149,11 +150,10 @@ class NeuralRanker(ScoringRanker, Generic[ConfigT, MaterialsT, NetworkT]):
             yield
 
     def _training_key(self, materials: MaterialsT, lessons: Lessons) -> str:
-        code = sorted(Path(__file__).parent.rglob("*.py"))
         return digest(
             f"{self.name} {torch.__version__} {self._seed} {self._catalog.contents}",
             self._config.model_dump_json(),
             materials.model_dump_json(),
             repr(lessons),
-            *(file.read_bytes() for file in code),
+            running_version(type(self)),
         )

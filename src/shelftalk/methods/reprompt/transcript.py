@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from shelftalk.catalog import Measure
-from shelftalk.errors import warn
+from shelftalk.errors import ShelftalkError
 from shelftalk.language.wording.terms import item_name
 from shelftalk.llm import Message, Prompts
 from shelftalk.methods.reprompt.config import RepromptConfig
@@ -81,8 +81,10 @@ class Transcript:
             return
         example = self._example(min(count, _LARGEST_EXAMPLE))
         if not example.picks:
-            warn(f"This catalogue yields no example for {self._config.style}, so none is given.")
-            return
+            raise ShelftalkError(
+                f"This catalogue has too few similar items to make an example for "
+                f"{self._config.style}. Use style=zero-shot."
+            )
         yield from self._say("example")
         yield from self._taste(Round(example.liked, example.disliked), judging=False)
         # Its picks were made with no regard to popularity.

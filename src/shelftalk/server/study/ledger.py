@@ -175,7 +175,11 @@ def _difference(stored: Definition, wanted: Definition) -> str | None:
     names = [", ".join(method.name for method in one.methods) for one in (stored, wanted)]
     if names[0] != names[1]:
         return f"its methods were {names[0]} and are now {names[1]}"
-    before, now = (_numbered(one.model_dump(mode="json")) for one in (stored, wanted))
+    for old, new in zip(stored.methods, wanted.methods, strict=True):
+        if old.code not in (None, new.code):
+            return f"the code of {new.name} has changed"
+    codes = {"methods": {"__all__": {"code"}}}
+    before, now = (_numbered(d.model_dump(mode="json", exclude=codes)) for d in (stored, wanted))
     return first_change(before, now)
 
 

@@ -61,7 +61,10 @@ def spoilt_notes(tallies: Mapping[str, Tally]) -> Iterator[Note]:
         )
 
     if broken := shares({name: one.endings[Ending.ERROR] for name, one in tallies.items()}):
-        text = f"Conversations that broke off with an error count as failures: {broken}."
+        text = (
+            f"Conversations that broke off with an error count as failures: {broken}. "
+            "One that the simulated user broke off is left out of the measures."
+        )
         yield Note(text, warning=True)
     if leaked := shares({name: one.leaks for name, one in tallies.items()}):
         text = f"Conversations in which the user gave a target away may flatter a method: {leaked}."

@@ -87,7 +87,7 @@ def by_turn(simulation: Simulation) -> Iterator[Block]:
     shares = {
         method.name: [_succeeded_by(turn, method) for turn in turns]
         for method in simulation.cohort.methods
-        if method.results
+        if has_metric(method, "SR")
     }
     series = tuple(Series(name, tuple(enumerate(values))) for name, values in shares.items())
     caption = "The share of all users who had accepted a target by each turn."
@@ -121,4 +121,4 @@ def _on(methods: Sequence[MethodRun], users: set[str]) -> tuple[MethodRun, ...]:
 def _succeeded_by(turn: int, method: MethodRun) -> float:
     """Only a success has a value for its turns."""
     done = sum(0 < result.values.get("turns", 0) <= turn for result in method.results)
-    return done / len(method.results)
+    return done / sum("SR" in result.values for result in method.results)
