@@ -74,7 +74,7 @@ class Usage:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Usage":
         counts = {name: int(record[name]) for name in _COUNTS}
-        return cls(**counts, failures=Counter(record["failures"]))
+        return cls(**counts, failures=Counter(record["failures"]), useless=[])
 
     def as_record(self) -> dict[str, Any]:
         now = self.snapshot()

@@ -11,7 +11,6 @@ from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
-from shelftalk import __version__
 from shelftalk.storage import digest
 
 NO_SOURCE = "no source file"
@@ -44,7 +43,7 @@ def has_source(method: type) -> bool:
 
 
 def _read(method: type) -> str:
-    version = digest(__version__, *sorted(digest(file.read_bytes()) for file in _files(method)))
+    version = digest(*sorted(digest(file.read_bytes()) for file in _files(method)))
     _first_read.setdefault(method, version)
     return version
 
@@ -66,6 +65,8 @@ def _files(method: type) -> set[Path]:
     lineage = _lineage(method)
     own = {"shelftalk", *(_top(one.__module__) for one in lineage)}
     left = [(one.__module__, file) for one in lineage if (file := _file_of(one))]
+    # It holds the release's number.
+    left += [("shelftalk", file) for file in _find("shelftalk", is_own=True)]
     names, modules, packages = {""}, set[Path](), set[Path]()
     while left:
         name, file = left.pop()
