@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from shelftalk.app.models.saved_catalog import open_saved_catalog, save_catalog
+from shelftalk.catalog import read_catalog
 from shelftalk.cli import main
 from shelftalk.errors import ShelftalkWarning
 
@@ -47,6 +49,21 @@ def test_a_column_is_kept_back_until_the_printed_command_is_run(app_client, shop
 def test_written_settings_publish_nothing(app_client, shop):
     assert main(["inspect", str(shop), "--write-settings"]) == 0
     assert "zorbex" not in shown(app_client(catalog=str(shop)))
+
+
+def test_a_sum_goes_with_its_withheld_part(shop, tmp_path):
+    rows = (f"{name} Soup,{10 + n} min,{20 + 3 * n} min\n" for n, name in enumerate(NAMES))
+    shop.write_text("name,trial prep time,cook time\n" + "".join(rows))
+    save_catalog(read_catalog(shop), tmp_path / "saved")
+    for catalog in (read_catalog(shop), open_saved_catalog(tmp_path / "saved", str(tmp_path))):
+        assert "total time" in catalog.numbers
+        assert [*catalog.published().numbers] == ["cook time"]
+
+
+def test_a_key_tells_nothing_of_a_withheld_column(shop):
+    before = read_catalog(shop).ref(0)
+    shop.write_text(shop.read_text().replace("Zorbex", "Acme"))
+    assert read_catalog(shop).ref(0) == before
 
 
 def test_only_a_column_that_is_in_use_can_be_published(shop, capsys):

@@ -327,6 +327,27 @@ def test_a_limit_on_a_lost_column_is_withdrawn_aloud_once(shop):
     assert "Velto" not in shop.reply(chat, "more")["text"]
 
 
+def test_preferences_follow_a_renamed_column_and_lapse_with_a_lost_one(shop):
+    chat, limit = shop.start(), {"kind": "range", "column": "price", "high": 70}
+    brand = {"kind": "want", "options": [{"column": "brand", "name": "Velto"}]}
+    shop.reply(chat, events=[{"kind": "prefer", "wish": wish} for wish in (limit, brand)])
+    shop.replace(WHOLE.replace("price", "retail price"))
+    assert "I now go by retail price" in shop.reply(chat, "more")["text"]
+    shop.replace('roles = { brand = "ignored" }', shop.file.with_name("shop.shelftalk.toml"))
+    assert 'dropped "ideally Velto"' in shop.reply(chat, "more")["text"]
+
+
+@pytest.mark.filterwarnings("ignore::shelftalk.ShelftalkWarning")
+def test_a_withheld_column_holds_back_neither_an_edit_nor_its_publishing(open_shop):
+    text = with_column("bought from", lambda at: ("Zorbex", "Quillon")[at % 2])
+    shop = open_shop(text)
+    shop.replace(text + "Moss Scarf,Scarves,Norda,15,Zorbex\n")
+    assert size(shop) == len(ROWS) + 1
+    assert "bought from" not in shop.engines.current.catalog.facets
+    shop.replace('publish = ["bought from"]', shop.file.with_name("shop.shelftalk.toml"))
+    assert "bought from" in shop.engines.current.catalog.facets
+
+
 @pytest.mark.parametrize("method", ["ease", "hybrid"])
 @pytest.mark.filterwarnings("ignore::shelftalk.ShelftalkWarning")
 def test_a_trained_model_follows_items_that_come_go_and_move(open_shop, tmp_path, method):

@@ -128,7 +128,7 @@ def open_chat(
         encoder = _default_encoder_if_any()
     index = Index(catalog, load_encoder(encoder) if isinstance(encoder, str) else encoder)
     if source is not None and recipe.saved and _is_outdated(recipe, recipe.saved, catalog):
-        ready, manifest = _carried(recipe, recipe.saved, index)
+        ready, manifest = _carried(recipe, recipe.saved, index, public)
     else:
         ready, manifest = recipe.ready(index, dataset)
     notes = manifest.notes if manifest else tuple(getattr(ready, "notes", ()))
@@ -153,9 +153,10 @@ def _is_outdated(recipe: Recipe, saved: SavedModel, catalog: Catalog) -> bool:
 
 
 def _carried(
-    recipe: Recipe, saved: SavedModel, index: Index
+    recipe: Recipe, saved: SavedModel, index: Index, public: bool
 ) -> tuple[Recommender | Ranker, Manifest | None]:
-    own, catalog = saved.catalog(), index.catalog
+    own = saved.catalog().published() if public else saved.catalog()
+    catalog = index.catalog
     if not (recipe.ranks and (rows := own_rows(own, catalog))):
         raise saved.other_items(catalog)
     encoder = index.encoder if needs_encoder(recipe.method) else None

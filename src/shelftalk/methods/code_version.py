@@ -18,6 +18,8 @@ NO_SOURCE = "no source file"
 _OUTPUTS = ("run.json", "sweep.json", "model.json")
 """A folder with one of these holds a method's results, and is none of its data."""
 
+_LARGE_BYTES = 2**20
+
 _first_read: dict[type, str] = {}
 
 
@@ -43,9 +45,22 @@ def has_source(method: type) -> bool:
 
 
 def _read(method: type) -> str:
-    version = digest(*sorted(digest(file.read_bytes()) for file in _files(method)))
+    version = digest(*sorted(map(_file_digest, _files(method))))
     _first_read.setdefault(method, version)
     return version
+
+
+def _file_digest(file: Path) -> str:
+    """A large file, such as a model's weights, is read again only once it has been touched."""
+    status = file.stat()
+    if status.st_size < _LARGE_BYTES:
+        return digest(file.read_bytes())
+    return _kept_digest(file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@cache
+def _kept_digest(file: Path, _stamp: tuple[int, ...]) -> str:
+    return digest(file.read_bytes())
 
 
 def _lineage(method: type) -> list[type]:

@@ -70,7 +70,7 @@ def check_room(events: Sequence[Event], earlier: Dialogue) -> None:
 
 def _terms(event: Event) -> int:
     match event:
-        case Withdraw(wish):
+        case Withdraw(wish) | Prefer(wish):
             return _terms(wish)
         case Want(options):
             return len(options)

@@ -16,6 +16,7 @@ from shelftalk.preferences import (
     ItemRef,
     Mark,
     Order,
+    Prefer,
     Preferences,
     Range,
     Unlike,
@@ -24,6 +25,7 @@ from shelftalk.preferences import (
     Wish,
     Withdraw,
     columns_of,
+    plain,
 )
 
 _NAMED_MEASURES = (Measure.PRICE, Measure.YEAR, Measure.RATING, Measure.MINUTES)
@@ -135,6 +137,9 @@ class Following:
 def wish_now(catalog: Catalog, wish: Wish) -> Wish | None:
     """The wish on the column that has taken its column's place. None if there is no such."""
     match wish:
+        case Prefer(preferred):
+            limit = wish_now(catalog, preferred)
+            return Prefer(limit) if isinstance(limit, Want | Range) else None
         case Want(options):
             kept = (_value_now(catalog, option) for option in options)
             options = tuple(dict.fromkeys(filter(None, kept)))
@@ -165,11 +170,11 @@ def _item_now(catalog: Catalog, item: ItemRef) -> ItemRef:
 
 
 def _lapsed_phrase(catalog: Catalog, wish: Wish) -> str:
-    if not isinstance(wish, Range):
+    if not isinstance(limit := plain(wish), Range):
         return phrase(catalog, wish)
-    bounds = (("from", wish.low), ("up to", wish.high))
+    bounds = (("from", limit.low), ("up to", limit.high))
     said = (f"{word} {bound:,.10g}" for word, bound in bounds if bound is not None)
-    return "not " * wish.outside + " ".join(said)
+    return "ideally " * isinstance(wish, Prefer) + "not " * limit.outside + " ".join(said)
 
 
 def _say(key: str, **fields: object) -> str:

@@ -29,7 +29,9 @@ _COLUMNS, _ITEMS, _VARIANTS = "columns.json", "items.jsonl", "variants.jsonl"
 def save_catalog(catalog: Catalog, folder: Path) -> None:
     folder.mkdir()
     roles = {name: role for name, role in catalog.roles.items() if role is not Role.IGNORED}
-    roles |= {name: Role.NUMBER for name in catalog.numbers if name not in roles}
+    # A sum is worked out again on opening, so that it goes when one of its parts is withheld.
+    read = (name for name, number in catalog.numbers.items() if not number.parts)
+    roles |= {name: Role.NUMBER for name in read if name not in roles}
     own = {Role.ID: catalog.ids, Role.TITLE: catalog.titles}
     cells = (own[role] if role in own else _cells(catalog, name) for name, role in roles.items())
     heads = zip(catalog.ids, catalog.popularity.tolist(), strict=True)
