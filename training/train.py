@@ -162,7 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=FOLDER)
     parser.add_argument("--backbone", default="sentence-transformers/all-MiniLM-L12-v2")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--rate", type=float, default=2e-4)
     parser.add_argument("--checkpoint", type=Path, help="where to save the weights each epoch")
     parser.add_argument("--start-from", type=Path, help="a checkpoint to train further")
