@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from itertools import permutations
 
-from shelftalk.catalog import Role, Settings, read_catalog
+from shelftalk.catalog import Measure, Role, Settings, read_catalog
 from shelftalk.catalog.table import column_name
 from shelftalk.language.reading.linking import Linker
 from shelftalk.language.reading.proposals import Proposer
@@ -12,6 +12,7 @@ from training.labels import Column, Schema
 
 _ROLES = {"facets": Role.FACET, "flags": Role.FACET, "numbers": Role.NUMBER, "texts": Role.TEXT}
 _SCORES = ("rating", "score", "review", "complexity")
+_CURRENCIES = "$£€¥₹"
 _LOST_COLUMNS, _LOST_VALUES = 0.06, (0.0, 0.05, 0.1, 0.3)
 
 
@@ -42,10 +43,12 @@ def edition(schema: Schema, number: int) -> Edition:
         # Some directors act, so that only the sentence tells the role.
         theirs = zip(cells[one], rng.sample(cells[other], size), strict=True)
         cells[one] = [f"{own}|{name}" if rng.random() < 0.3 else own for own, name in theirs]
+    priced = [names[c.name] for c in columns if c.unit and c.unit in _CURRENCIES]
     settings = Settings(
         noun=schema.noun if not number or rng.random() < 0.6 else "item",
         roles={"title": Role.TITLE} | {names[c.name]: _ROLES[c.group] for c in columns},
         separators={names[c.name]: "|" for c in columns if c.group == "facets"},
+        measures=dict.fromkeys(priced[:1] if priced[1:] else (), Measure.PRICE),
         group_by=False,
         show_unavailable=True,
     )
@@ -65,7 +68,7 @@ def _cells(column: Column, size: int, rng: random.Random, varied: bool) -> list[
         figures = [low, high, *(rng.uniform(low, high) for _ in range(size - 2))]
         shown = [f"{figure:.{int(fine)}f}" for figure in figures]
         unit = column.unit if not varied or rng.random() < 0.7 else ""
-        return [f"{unit}{n}" if unit in "$£€¥₹" else f"{n} {unit}" for n in shown]
+        return [f"{unit}{n}" if unit in _CURRENCIES else f"{n} {unit}" for n in shown]
     lost = rng.choice(_LOST_VALUES) if varied and len(column.values) > 5 else 0
     kept = [value for value in column.values if rng.random() >= lost] or list(column.values)
     cells = [*kept, *rng.choices(kept, k=size - len(kept))]

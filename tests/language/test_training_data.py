@@ -5,7 +5,8 @@ import re
 
 from shelftalk.language.reading.model import FOLDER
 from training import sources
-from training.labels import DATA
+from training.catalogs import edition
+from training.labels import DATA, schema
 from training.variation import Variation
 
 
@@ -13,6 +14,13 @@ def test_every_message_follows_the_format_and_none_is_about_hotels():
     examples = sources.written()
     assert len(examples) >= 20_000
     assert not [one.schema.name for one in examples if re.search("hotel|hostel", one.schema.noun)]
+
+
+def test_every_made_up_catalogue_opens_with_all_its_columns():
+    for path in (DATA / "catalogs").iterdir():
+        made = edition(schema(path.stem), 1)
+        catalog = made.proposer.catalog
+        assert {*made.names.values()} <= {*catalog.facets, *catalog.numbers, *catalog.texts}
 
 
 def test_variation_keeps_each_mark_on_its_words():
