@@ -12,7 +12,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # pip compiles nothing of an editable install, and some machines never save bytecode on import.
 COMPILE := $(BIN)/python -m compileall -q src
 
-.PHONY: help chat serve test test-slow lint bench reader setup
+.PHONY: help chat serve test test-slow lint bench reader evidence setup
 
 help:
 	@echo "make chat [CATALOG=file]   chat with a catalogue, by default the starter films"
@@ -22,6 +22,7 @@ help:
 	@echo "make lint                  check style, types and layers"
 	@echo "make bench [CATALOG=file]  measure turn time, start time and memory"
 	@echo "make reader                train the reader's model again, in about an hour"
+	@echo "make evidence              train the evidence model again, in 20 minutes"
 	@echo "make setup                 install every extra, and run nothing"
 
 chat: $(BASE)
@@ -47,9 +48,14 @@ bench: $(BASE)
 	@$(BIN)/python benchmarks/chat.py $(if $(CATALOG),"$(CATALOG)")
 
 # Without these settings, glibc hands memory back after each step and takes it again.
+TRAIN := MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 $(BIN)/python -m
+
 reader: $(ALL)
-	MALLOC_TRIM_THRESHOLD_=4000000000 MALLOC_MMAP_THRESHOLD_=4000000000 $(BIN)/python -m training.train
+	$(TRAIN) training.train
 	$(BIN)/python -m training.score
+
+evidence: $(ALL)
+	$(TRAIN) training.evidence
 
 setup: $(ALL)
 

@@ -89,6 +89,7 @@ class Turn:
     suggestions: tuple[Suggestion, ...] = ()
     state: Preferences | None = None
     """On a system turn, a cache of the state after it."""
+    missing: str | None = None
 
 
 Dialogue = Sequence[Turn]
@@ -105,6 +106,10 @@ class Reply:
     suggestions: tuple[Suggestion, ...] = ()
     state: Preferences = field(default=Preferences(), repr=False)
     trace: Trace = field(default=Trace(), repr=False)
+    missing: str | None = None
+    """The name, or the kind of thing, that was asked for and that the catalogue does not have."""
+    table: tuple[tuple[str, ...], ...] = ()
+    """A comparison. Each row is a label and then a cell for each of `items`."""
 
     def as_turn(self) -> Turn:
         return Turn(
@@ -115,6 +120,7 @@ class Reply:
             asks=self.asks,
             suggestions=self.suggestions,
             state=self.state,
+            missing=self.missing,
         )
 
 

@@ -76,12 +76,23 @@ class Topic:
 
 @dataclass(frozen=True, slots=True)
 class AvoidText:
-    """Items whose title, text or facets hold this phrase are excluded."""
+    """Items whose row has this phrase, other than to deny it, are excluded."""
 
     text: str
     including: tuple[str, ...] = ()
     """Further phrases that it covers, as "nuts" covers almonds."""
+    unless: tuple[str, ...] = ()
+    """Phrases by which a row declares that it has none, as "vegan" does of dairy."""
     kind: Literal["avoid_text"] = "avoid_text"
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """Items that their row keeps from these people are excluded. Those meant for them lead."""
+
+    who: Literal["men", "women", "children"]
+    age: float | None = None
+    kind: Literal["audience"] = "audience"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +112,7 @@ class Prefer:
     kind: Literal["prefer"] = "prefer"
 
 
-Wish = Want | Avoid | Range | Topic | AvoidText | Order | Prefer
+Wish = Want | Avoid | Range | Topic | AvoidText | Audience | Order | Prefer
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,7 +201,9 @@ class Preferences:
             case Unlike(item):
                 liked = _remove(self.liked, item)
                 return replace(self, liked=liked, seen=_append(self.seen, item))
-            case Want() | Avoid() | Range() | Topic() | AvoidText() | Order() | Prefer():
+            case (
+                Want() | Avoid() | Range() | Topic() | AvoidText() | Audience() | Order() | Prefer()
+            ):
                 return self._wishing(event)
             case _:
                 assert_never(event)
@@ -255,6 +268,8 @@ def _overrides(new: Wish, old: Wish) -> bool:
             return value in options
         case (Topic(one) | AvoidText(one), Topic(other) | AvoidText(other)):
             return one.casefold() == other.casefold()
+        case Audience(one), Audience(other):
+            return (one == "children") == (other == "children")
         case Order(), Order():
             return True
         case Range() as limit, Range() as earlier if limit.column == earlier.column:

@@ -41,7 +41,16 @@ def process(chat_arguments):
 
 def test_the_reply_has_the_documented_shape(replies):
     (reply,) = replies("wool")
-    assert reply.keys() == {"text", "action", "asks", "items", "suggestions", "state"}
+    assert reply.keys() == {
+        "text",
+        "action",
+        "asks",
+        "items",
+        "suggestions",
+        "missing",
+        "table",
+        "state",
+    }
     assert (reply["action"], reply["asks"], reply["suggestions"]) == ("recommend", None, ["Wool"])
     first = reply["items"][0]
     assert first.keys() == {"id", "title", "fields", "reasons"}

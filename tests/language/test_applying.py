@@ -131,7 +131,7 @@ def test_a_childs_age_limits_an_age_column(read_as):
 
 
 def test_a_time_is_the_total_of_its_parts(read_as):
-    reading = [Act.WISH, Act.SURPRISE, figure("half an hour", "cook_time", Relation.AT_MOST)]
+    reading = [Act.WISH, Act.SURPRISE, figure("half an hour", "total time", Relation.AT_MOST)]
     assert titles(read_as(DISHES, reading)) == ["Noodles"]
 
 

@@ -3,6 +3,9 @@
 import random
 import re
 
+import pytest
+
+from shelftalk.language import evidence
 from shelftalk.language.reading.model import FOLDER
 from training import sources
 from training.catalogs import edition
@@ -41,5 +44,6 @@ def test_labels_on_public_text_find_their_words(data_dir):
     assert all(mark.end <= len(one.text) for one in sources.referenced() for mark in one.marks)
 
 
-def test_the_model_is_small_enough_to_ship():
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 30_000_000
+@pytest.mark.parametrize("folder", [FOLDER, evidence.FOLDER])
+def test_a_model_is_small_enough_to_ship(folder):
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= 30_000_000

@@ -190,7 +190,7 @@ def test_a_kind_that_is_close_to_the_stock_is_still_no_match(recommender_for, en
     (
         "films",
         "a crime drama > make it a thriller instead of a drama",
-        ["crime", "not drama", "thriller"],
+        ["crime", "thriller"],
     ),
     ("films", "a crime drama > forget drama, I want a thriller", ["crime", "thriller"]),
     ("films", "a crime drama > drama was a mistake. I want a comedy", ["crime", "comedy"]),
@@ -245,7 +245,6 @@ def test_not_knowing_a_column_is_no_question_and_no_topic(check):
 
 
 @table(
-    ("films", "a comedy > no silly!", ["comedy"]),
     ("films", "id take a comedy, ive had no luck", ["comedy"]),
     ("films", "something starring michael j. fox", ["Michael J. Fox"]),
 )

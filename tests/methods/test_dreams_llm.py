@@ -148,8 +148,8 @@ def test_other_languages_are_understood_and_answered(model, message, note, wish)
 
 
 def test_indirect_wording_becomes_a_wish(model, local):
-    message = "something that will have me hiding behind the sofa"
-    reply = model.say(message, form("wish", ("hiding behind the sofa", "want", "genres", "horror")))
+    message = "something to go with my carved pumpkin"
+    reply = model.say(message, form("wish", ("carved pumpkin", "want", "genres", "horror")))
     assert Want((HORROR,)) not in local(message).state.wishes
     assert reply.state.of(Want) == (Want((HORROR,)),)
 

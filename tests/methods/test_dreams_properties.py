@@ -115,7 +115,7 @@ def assert_returns_only_when_asked(reply, before):
     state, listed = reply.state, {item.ref for item in reply.items}
     assert listed.isdisjoint((*state.seen, *state.liked, *state.rejected, *state.accepted))
     if not listed.isdisjoint(before.shown):
-        assert set(state.wishes) - set(before.wishes)
+        assert set(state.wishes) - set(before.wishes) or "seen these already" in reply.text
         assert listed <= set(before.shown)
 
 

@@ -71,13 +71,13 @@ def test_mentions_steer_the_ranking_and_are_left_out_of_it(index, dreams):
 
 
 def test_each_turn_is_read_once_for_all_the_prefixes_of_a_batch(dreams, monkeypatch):
-    clauses, texts = LocalReader.clauses, []
+    parse, texts = LocalReader.parse, []
 
-    def counting(self, message):
-        texts.append(message.text)
-        return clauses(self, message)
+    def counting(self, text, context):
+        texts.append(text)
+        return parse(self, text, context)
 
-    monkeypatch.setattr(LocalReader, "clauses", counting)
+    monkeypatch.setattr(LocalReader, "parse", counting)
     said = ["a comedy", "from the 90s", "nothing long"]
     turns = [turn for text in said for turn in (Turn("user", text), Turn("system", "And?"))]
     dreams.rank([turns[:end] for end in (5, 1, 3, 6)], 3)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from shelftalk.catalog import Settings, read_catalog
 from shelftalk.preferences import Avoid, Range, Value, Want
-from shelftalk.retrieval.filtering import Filter
+from shelftalk.retrieval import Index
 
 CHOICES = {"colour": ["red", "blue", "grey"], "size": ["S", "M", "L"], "brand": ["Arlo", "Bex"]}
 ROLES = {**dict.fromkeys(CHOICES, "facet"), "price": "number", "name": "title"}
@@ -46,7 +46,7 @@ def test_the_filter_agrees_with_a_check_of_each_variant(rows, wanted):
         for row in [*rows, rows[0] | {"stock": 1}]
     ]
     catalog = read_catalog(rows, Settings(roles=ROLES))
-    filters = Filter(catalog, mentioning=None)
+    filters = Index(catalog, None).filter
     mask, lowest = filters.matching(wanted), filters.figures("price", wanted)
     assert set(catalog.ids) == {row["handle"] for row in rows if row["stock"]}
     for at, handle in enumerate(catalog.ids):

@@ -201,7 +201,7 @@ ACCIDENTS = {
     "status lost": (DRAFTS, WHOLE, Damage.ROWS_EXPOSED),
     "status emptied": (DRAFTS, with_column("status", lambda _: ""), Damage.ROWS_EXPOSED),
     "status renamed": (DRAFTS, DRAFTS.replace("status", "zz"), Damage.ROWS_EXPOSED),
-    "status reworded": (DRAFTS, DRAFTS.replace("draft", "wip2"), Damage.COLUMN_EXPOSED),
+    "status reworded": (DRAFTS, DRAFTS.replace("draft", "wip2"), Damage.ROWS_EXPOSED),
     "marks lost": (MARKED, WHOLE, Damage.ROWS_EXPOSED),
     "stock lost": (STOCKED, WHOLE, Damage.ROWS_EXPOSED),
 }

@@ -20,7 +20,6 @@ from shelftalk.datasets import Dataset, Split
 from shelftalk.datasets.recordings import dialogue_key
 from shelftalk.dialogue import Learner, Ranker, Recommender, Training
 from shelftalk.errors import ShelftalkError, ShelftalkWarning, warn
-from shelftalk.evaluation.failures import require_answers
 from shelftalk.llm import LLM
 from shelftalk.llm.protocol import STAND_IN
 from shelftalk.methods.code_version import code_version
@@ -196,6 +195,9 @@ class Recipe:
             self._learn(method, training)
             seconds = time.perf_counter() - start
         for role, usage in usages.items():
+            # Imported here, as a chat needs nothing of evaluation.
+            from shelftalk.evaluation.failures import require_answers
+
             require_answers(f"{self.name} was not trained", role, usage, before[role])
         notes = tuple(getattr(method, "notes", ()))
         if self.llm and self.learns:

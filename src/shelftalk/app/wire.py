@@ -15,6 +15,8 @@ def reply_json(reply: Reply, catalog: Catalog) -> dict[str, Any]:
         "asks": reply.asks,
         "items": [_item_json(item) for item in reply.items],
         "suggestions": [suggestion.label for suggestion in reply.suggestions],
+        "missing": reply.missing,
+        "table": [{"label": label, "cells": cells} for label, *cells in reply.table],
         "state": describe_state(catalog, reply.state),
     }
 

@@ -49,6 +49,8 @@ class Catalog:
         self.roles: Mapping[str, Role] = {c.name: c.role for c in layout.columns if not c.derived}
         self.unvetted = tuple(c.name for c in compress(layout.columns, arrays["unvetted"]))
         """The columns that are not known to be public, which `published` leaves out."""
+        self.withheld: tuple[str, ...] = ()
+        """The columns that are ignored only because this is the published catalogue."""
         self.facets: Mapping[str, Facet] = facets
         self.numbers: Mapping[str, Number] = {**numbers, **_total_time(numbers)}
         self.texts: Mapping[str, Text] = texts
@@ -80,6 +82,12 @@ class Catalog:
         """Empty for a catalogue that was saved with a model, or put together from a data set."""
         return Outline.unpack(self._arrays["outline"]) if "outline" in self._arrays else Outline()
 
+    @cached_property
+    def lists_products(self) -> bool:
+        """Whether titles say what the items are, as those of films, books and songs do not."""
+        is_dated = self.number(Measure.YEAR) and not self.number(Measure.PRICE)
+        return not (is_dated or any(facet.people for facet in self.facets.values()))
+
     def published(self) -> "Catalog":
         """The catalogue for strangers, in which the unvetted columns are ignored."""
         names = [name for name in self.unvetted if self.roles[name] is not Role.IGNORED]
@@ -92,7 +100,9 @@ class Catalog:
             **nest("variants", variants_ignoring(part("variants", self._arrays), names)),
         }
         # What is cached for it goes along with what is cached for the whole.
-        return Catalog(self.name, f"{self.fingerprint}-published", arrays, self.synonyms)
+        public = Catalog(self.name, f"{self.fingerprint}-published", arrays, self.synonyms)
+        public.withheld = tuple(names)
+        return public
 
     def number(self, measure: Measure) -> Number | None:
         """The main column of that measure."""

@@ -13,7 +13,10 @@ from shelftalk.catalog.words import fold
 Rows = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
+SKU = "SKU"
+"""The label of a text that holds the codes of an item and its variants."""
 _TOP_GRADE, _SAMPLED_ROWS = 7, 2000
+_FEW_VALUES, _MANY_VALUES = 60, 300
 
 
 class Role(StrEnum):
@@ -60,6 +63,21 @@ class Facet:
     flag: bool = False
     """Whether the values only say yes or no, so that the label names what a yes means."""
 
+    @cached_property
+    def filled(self) -> float:
+        """The share of rows that have a value."""
+        return float(np.count_nonzero(np.diff(self.row_offsets)) / (len(self.row_offsets) - 1))
+
+    @cached_property
+    def loose(self) -> bool:
+        """Whether the values are free labels, so that an item may lack one that suits it."""
+        count, rows = len(self.values), len(self.row_offsets) - 1
+        if self.people:
+            return False
+        if self.label in ("tag", "keyword"):
+            return True
+        return count > (_MANY_VALUES if self.multivalued else _FEW_VALUES) and 2 * count > rows
+
     def code(self, value: str) -> int | None:
         return self.lookup.first(fold(value))
 
@@ -104,3 +122,7 @@ class Text:
     label: str
     role: Role
     values: Strings
+
+    @property
+    def is_prose(self) -> bool:
+        return self.role is Role.TEXT and self.label != SKU

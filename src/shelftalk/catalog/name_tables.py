@@ -21,7 +21,7 @@ from shelftalk.catalog.nicknames import nicknames
 from shelftalk.catalog.packed import Lookup
 from shelftalk.catalog.spelling import Speller
 from shelftalk.catalog.titles import Forms, in_figures, openings, title_forms, without_article
-from shelftalk.catalog.words import name_key, words
+from shelftalk.catalog.words import name_key, spelled, words
 from shelftalk.storage import Arrays, nest
 
 _PLAIN_TITLE = re.compile(r"[\w' ]+")
@@ -74,7 +74,7 @@ def _all_values(catalog: Catalog) -> Iterator[tuple[str, Facet]]:
     """Each value as people say it. A yes goes by its column's label, and a no has no name."""
     for facet in catalog.facets.values():
         for value in facet.values:
-            yield (facet.label * is_yes(value) if facet.flag else value), facet
+            yield (facet.label * is_yes(value) if facet.flag else spelled(value)), facet
 
 
 def _value_tables(catalog: Catalog, weights: NDArray[np.float64]) -> Arrays:
@@ -121,7 +121,10 @@ def _works(
 
 def _forms(titles: Iterable[str]) -> Forms:
     merged = Forms([], [])
-    for title in titles:
+    for written in titles:
+        title = spelled(written)
+        # "SPF 50+" is also asked for without its sign.
+        merged.parts.extend([written.replace("+", "")] * ("+" in written))
         if _PLAIN_TITLE.fullmatch(title):
             # Most titles have no punctuation, and so no parts.
             merged.whole.extend({title, without_article(title)})
@@ -159,6 +162,6 @@ def _vocabulary(catalog: Catalog, value_weights: NDArray[np.float64]) -> dict[st
     ]
     for names, name_weights in sources:
         for name, weight in zip(names, name_weights.tolist(), strict=True):
-            for word in words(name):
+            for word in words(spelled(name)):
                 weights[word] += weight
     return weights

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 _MARKS = re.compile(r"[\u0300-\u036f]")
 _APOSTROPHES = re.compile(r"['’‘`ʼ]")
+_TRADEMARKS = re.compile("[™℠®©]")
+_SIGNS = re.compile(r"(?<=[^\W_])(?:\+{1,2}|#)(?![\w+#])")
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_FOLDING = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
 _IRREGULAR = {
@@ -40,6 +42,18 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_APOSTROPHES.sub("", fold(text)).replace("&", " and "))
 
 
+def unmarked(text: str) -> str:
+    """Without trademark signs, which folding would turn into letters."""
+    return text if text.isascii() else _TRADEMARKS.sub("", text)
+
+
+def spelled(name: str) -> str:
+    """A name with its signs as words, so that "C#" is not "C", and "X20+" is "X20 Plus"."""
+    if "+" in name or "#" in name:
+        name = _SIGNS.sub(lambda sign: sign[0].replace("+", " plus").replace("#", " sharp"), name)
+    return unmarked(name)
+
+
 @lru_cache(1 << 14)
 def singular(word: str) -> str:
     """A form that a word shares with its plural. It is for comparing, not for showing."""
@@ -56,4 +70,4 @@ def singular(word: str) -> str:
 
 def name_key(text: str) -> str:
     """What two spellings of one name have in common: "Sci-Fi" and "scifi", "dress", "Dresses"."""
-    return "".join(map(singular, words(text)))
+    return "".join(map(singular, words(spelled(text))))

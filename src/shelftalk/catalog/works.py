@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shelftalk.catalog.columns import Facet, Measure, Number, Text
 from shelftalk.catalog.titles import work_key
+from shelftalk.catalog.words import spelled
 
 # Among very many namesakes, comparing every pair would take quadratic time.
 _MOST_COMPARED = 16
@@ -27,7 +28,7 @@ def find_works(
     missing = sum((np.isnan(values) for values in figures), np.zeros(len(titles), np.int64))
     namesakes = defaultdict(list)
     for row in np.lexsort((-popularity, missing)).tolist():
-        namesakes[work_key(titles[row])].append(row)
+        namesakes[work_key(spelled(titles[row]))].append(row)
     works = np.arange(len(titles), dtype=np.int32)
     for first, *others in namesakes.values():
         leaders = [first]

@@ -11,7 +11,7 @@ from shelftalk.catalog import Catalog, NameIndex
 from shelftalk.catalog.columns import Facet, Measure, Number, Text
 from shelftalk.catalog.words import name_key, singular, words
 from shelftalk.language.phrases import Phrases
-from shelftalk.preferences import Value
+from shelftalk.preferences import AvoidText, Value
 
 DATA = files("shelftalk.language") / "data"
 
@@ -23,6 +23,7 @@ _MEASURED = {
     Measure.POPULARITY: "popularity",
 }
 
+_CONTRACTED = {"whats", "hows", "thats", "theres", "im", "id", "ive", "dont", "isnt", "doesnt"}
 _GROUPED = ("ingredients", "material", "category")
 
 AnyOf = tuple[Value, ...]
@@ -76,6 +77,16 @@ class Lexicon:
     def members(self, phrase: str) -> tuple[str, ...]:
         """What a word such as "nuts" covers; nothing if it names no group."""
         return self._groups.get(name_key(phrase), ((), ()))[1]
+
+    def ban(self, phrase: str) -> AvoidText:
+        """The wish that items have none of a thing."""
+        lists = table("needs")["declarations"].items()
+        unless = next((said for name, said in lists if name_key(name) == name_key(phrase)), ())
+        return AvoidText(phrase, self.members(phrase), tuple(unless))
+
+    def is_idle(self, word: str) -> bool:
+        """Whether a word is chatter, or only means "item"."""
+        return word in self.chatter or word in _CONTRACTED or singular(word) in self.item_nouns
 
     def _columns(self) -> list[Facet | Number | Text]:
         catalog = self._catalog
@@ -162,6 +173,22 @@ class Lexicon:
                 if match.whole and not facets[match.column].people
             )
         )
+
+
+def names_one(text: str, label: str) -> bool:
+    """Whether a text names a colour, or a material. False for any other label."""
+    names = table("attributes").get(f"{label}s", {})
+    return "names" in names and not set(words(text)).isdisjoint(names["names"])
+
+
+def is_colour(text: str) -> bool:
+    return names_one(" ".join(words(text)[-1:]), "colour")
+
+
+def facts_in(text: str) -> int:
+    """How far a text speaks of material, colour and figures, which count in that order."""
+    figures = any(map(str.isdigit, text))
+    return 3 * names_one(text, "material") + 2 * names_one(text, "colour") + figures
 
 
 def _groups() -> dict[str, tuple[tuple[str, ...], tuple[str, ...]]]:

@@ -1,7 +1,7 @@
 """What a user's turn means, whoever worked it out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from shelftalk.language.context import Context
@@ -50,6 +50,14 @@ class Question:
     """Whether the items meet these: "is it a comedy?"."""
     extreme: Order | None = None
     """Which of them comes first in this order."""
+    text: str = field(default="", compare=False)
+    """As it was put, with "it" for each item. Empty if it asks nothing in particular."""
+    exact: bool = field(default=True, compare=False)
+    """Whether the columns and tests are all that it asks."""
+    in_prose: bool = field(default=False, compare=False)
+    """Whether it is about something that no column holds, so that only a text could say."""
+    contrasts: bool = field(default=False, compare=False)
+    """Whether it asks how the items differ, and not which to choose."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,8 @@ class Meaning:
     """The user wants items now, not a question."""
     unknown: str | None = None
     """A name, or a kind of thing, that the catalogue does not have."""
+    unknown_liked: bool = False
+    """Whether that name is only an example of what is wanted."""
     unrecorded: tuple[str, ...] = ()
     """The labels of attributes that were spoken of and that no column holds."""
     truncated: bool = False

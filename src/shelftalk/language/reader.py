@@ -7,6 +7,7 @@ from shelftalk.language.meaning import Meaning
 from shelftalk.language.reading.interpretation import interpret
 from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.reading.message import Message
+from shelftalk.language.reading.products import with_products
 from shelftalk.retrieval import Index
 
 LONGEST_MESSAGE = 4_000
@@ -20,7 +21,8 @@ class LocalReader:
         self.lexicon = self.knowledge.lexicon
 
     def parse(self, text: str, context: Context) -> Message:
-        return self.knowledge.parser.parse(text[:LONGEST_MESSAGE], context)
+        message = self.knowledge.parser.parse(text[:LONGEST_MESSAGE], context)
+        return with_products(message, self.knowledge)
 
     def read(self, text: str, context: Context) -> Meaning:
         message = self.parse(text, context)

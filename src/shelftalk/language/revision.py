@@ -10,7 +10,9 @@ from enum import Enum, auto
 from shelftalk.catalog import Catalog, Measure
 from shelftalk.catalog.words import name_key
 from shelftalk.language.context import Context
+from shelftalk.language.lexicon import is_colour
 from shelftalk.preferences import (
+    Audience,
     AvoidText,
     Event,
     Order,
@@ -24,6 +26,8 @@ from shelftalk.preferences import (
     columns_of,
 )
 from shelftalk.retrieval import Index
+
+_SELDOM = 1.6
 
 
 class Manner(Enum):
@@ -57,7 +61,11 @@ def revise(
     replaced = _columns(gone) - _columns([one.wish for one in demoted])
     if manner is not Manner.NARROWING:
         gone += [old for old in state.of(Prefer) if columns_of(old) & _columns(fresh)]
-    if manner in (Manner.REPLACING, Manner.CORRECTING) and any(isinstance(w, Topic) for w in new):
+    topics = [wish for wish in new if isinstance(wish, Topic)]
+    if index.catalog.lists_products and any(is_colour(topic.text) for topic in topics):
+        gone += [old for old in state.of(Topic) if is_colour(old.text) and old not in new]
+        topics = [topic for topic in topics if not is_colour(topic.text)]
+    if topics and manner in (Manner.REPLACING, Manner.CORRECTING):
         gone += [topic for topic in state.of(Topic) if topic not in new]
     if replaced:
         gone += [limit for limit in state.of(Range) if limit.relative and limit not in new]
@@ -79,10 +87,13 @@ def _can_have_both(index: Index, old: Want, fresh: Sequence[Want]) -> bool:
 
 
 def compete(index: Index, one: Want, other: Want) -> bool:
-    """Whether two wishes compete for a column that holds one value."""
-    facets = index.catalog.facets
-    same = one.columns == other.columns
-    return same and not any(c in facets and facets[c].multivalued for c in one.columns)
+    """Whether two wishes compete for a column that holds one value, or seldom more."""
+    lists = [f for c in one.columns if (f := index.catalog.facets.get(c)) and f.multivalued]
+    if one.columns != other.columns or not lists:
+        return one.columns == other.columns
+    # Two artists are alternatives, unless they made something together. Two actors are not.
+    seldom = all(f.people and len(f.row_codes) < _SELDOM * len(index.catalog) for f in lists)
+    return seldom and not (index.meeting(one) & index.meeting(other)).any()
 
 
 def _replaces(index: Index, context: Context, new: Want, old: Want, manner: Manner) -> bool:
@@ -127,7 +138,10 @@ def _left_behind(
     is_shop = index.catalog.number(Measure.PRICE) is not None
     if is_shop and not index.catalog.facets[main_facet(index.catalog)].multivalued:
         others = (old for old in state.of(Want) if old not in (*gone, *new) and not _is_diet(old))
+        sized = (old for old in state.of(Want) if "size" in old.columns and old not in new)
         left += [old for old in others if not _has_match(index, subject.after([old]))]
+        # A glove's size says nothing of a child's helmet.
+        left += sized if any(isinstance(wish, Audience) for wish in new) else ()
     return left
 
 

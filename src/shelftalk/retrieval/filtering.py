@@ -4,7 +4,7 @@ Where items have variants, the wishes must hold together on one of them: a dress
 in size S and in blue in size M is no red dress in size M.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from shelftalk.catalog import Catalog, Facet, Mask, Rows
 from shelftalk.catalog.variants import Offer, Variants
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Order,
@@ -24,14 +25,17 @@ from shelftalk.preferences import (
     Wish,
     columns_of,
 )
+from shelftalk.retrieval.postings import Postings
+from shelftalk.retrieval.suitability import Claims
 
 Figures = NDArray[np.float64]
 
+_DESCRIBED = ("colour", "color", "material", "fabric")
+
 
 class Filter:
-    def __init__(self, catalog: Catalog, mentioning: Callable[[str], Rows]) -> None:
-        self._catalog = catalog
-        self._mentioning = mentioning
+    def __init__(self, catalog: Catalog, postings: Postings, claims: Claims) -> None:
+        self._catalog, self._postings, self._claims = catalog, postings, claims
 
     def matching(self, wishes: Iterable[Wish]) -> Mask:
         """The rows that meet every wish."""
@@ -91,11 +95,11 @@ class Filter:
     def _items_meeting(self, wish: Wish) -> Mask:
         match wish:
             case Want(options):
-                return self._holding(map(self.having, options))
+                return self._holding([*map(self.having, options), *map(self._described, options)])
             case Avoid(value):
-                return ~self._holding([self.having(value)])
-            case AvoidText(text, including):
-                return ~self._holding(map(self._mentioning, (text, *including)))
+                return ~self._holding([self.having(value), self._described(value)])
+            case AvoidText() | Audience():
+                return ~self._claims.of(wish).unfit
             case Range(column):
                 number = self._catalog.numbers.get(column)
                 return self._mask(False) if number is None else within(number.values, wish)
@@ -103,6 +107,14 @@ class Filter:
                 return self._mask(True)
             case _:
                 assert_never(wish)
+
+    def _described(self, value: Value) -> Rows:
+        """The rows whose colour or material is this by their words, as their cell is empty."""
+        facet = self._catalog.facets.get(value.column)
+        if facet is None or facet.label not in _DESCRIBED:
+            return np.empty(0, np.int32)
+        rows = self._postings.mentioning(value.name)
+        return np.asarray(rows[facet.row_offsets[rows] == facet.row_offsets[rows + 1]])
 
     def _fitting(self, variants: Variants, wishes: Iterable[Wish]) -> Mask:
         mask = np.ones(len(variants), np.bool_)
@@ -121,9 +133,9 @@ class Filter:
                 return ~_among([_holders(variants.facets, value)], span)
             case Want(options):
                 mask = _among((_holders(variants.facets, option) for option in options), span)
-                if shared := [o for o in options if o.column not in variants.facets]:
-                    mask |= np.repeat(_among(map(self.having, shared), rows), np.diff(offsets))
-                return mask
+                shared = [self.having(o) for o in options if o.column not in variants.facets]
+                shared += map(self._described, options)
+                return mask | np.repeat(_among(shared, rows), np.diff(offsets))
         return np.ones(span.stop - span.start, np.bool_)
 
     def _mask(self, value: bool) -> Mask:

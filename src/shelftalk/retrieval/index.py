@@ -10,10 +10,12 @@ from shelftalk.catalog.columns import Mask, Rows
 from shelftalk.preferences import ItemRef, Preferences, Value, Wish
 from shelftalk.retrieval.encoder import Encoder
 from shelftalk.retrieval.filtering import Filter
+from shelftalk.retrieval.item_texts import ItemTexts
 from shelftalk.retrieval.keywords import match_keywords
 from shelftalk.retrieval.postings import Postings
 from shelftalk.retrieval.ranking import Scores, renown
 from shelftalk.retrieval.scanning import Scanner
+from shelftalk.retrieval.suitability import Claims
 from shelftalk.retrieval.vectors import item_vectors
 
 _REMEMBERED_TOPICS = 16
@@ -25,8 +27,10 @@ class Index:
     def __init__(self, catalog: Catalog, encoder: Encoder | None) -> None:
         self.catalog = catalog
         self.encoder = encoder
+        self.texts = ItemTexts(catalog)
         self.postings = Postings(catalog)
-        self.filter = Filter(catalog, self.mentioning)
+        self.claims = Claims(catalog, self.postings)
+        self.filter = Filter(catalog, self.postings, self.claims)
         self.keywords = lru_cache(_REMEMBERED_TOPICS)(
             partial(match_keywords, catalog, self.postings)
         )
@@ -64,6 +68,10 @@ class Index:
     def mentioning(self, phrase: str) -> Rows:
         """The rows whose title, facets or text hold the phrase, in any inflection."""
         return self.postings.mentioning(phrase)
+
+    def naming(self, phrase: str) -> Rows:
+        """The rows whose title or closed facets hold the phrase: those that are such a thing."""
+        return self.postings.naming(phrase)
 
     def word_count(self, word: str) -> int:
         """How many rows mention the word."""

@@ -14,10 +14,10 @@ from shelftalk.catalog.packed import Lookup, Strings
 from shelftalk.retrieval.terms import GAP, pieces, stem, terms
 from shelftalk.storage import Arrays, nest
 
-VERSION = "3"
+VERSION = "4"
 _K1, _B = 0.6, 0.3
 """Below BM25's usual values: in a short blurb, repeats and length say little about the subject."""
-_TITLE_BESIDE_DESCRIPTION = 0.3
+_TITLE_BESIDE_DESCRIPTION, _PRODUCT_NAME = 0.3, 4
 _CODE_BYTES = 4
 
 
@@ -46,6 +46,7 @@ def build_postings(catalog: Catalog) -> Arrays:
     ordered = {"stream": stream, "row_offsets": np.append(0, lengths.sum(axis=1).cumsum())}
     return {
         **ordered,
+        "name_lengths": lengths[:, : 1 + len(_closed(catalog))].sum(axis=1).astype(np.int32),
         **_invert(ordered, weights, len(codes)),
         **nest("terms", Strings.of(codes).arrays()),
         **nest("by_term", Lookup.of(codes).arrays()),
@@ -59,7 +60,7 @@ def _coded(catalog: Catalog) -> tuple[NDArray[np.int32], NDArray[np.int64], list
     prose = [text.values for text in catalog.texts.values() if text.role is Role.TEXT]
     columns = [
         map(coder.cell, catalog.titles),
-        *map(coder.facet, catalog.facets.values()),
+        *map(coder.facet, _facets(catalog)),
         *(map(coder.cell, cells) for cells in prose),
     ]
     for cells in zip(*columns, strict=True):
@@ -69,12 +70,22 @@ def _coded(catalog: Catalog) -> tuple[NDArray[np.int32], NDArray[np.int64], list
     return np.frombuffer(stream, np.int32), lengths, list(coder.codes)
 
 
+def _closed(catalog: Catalog) -> list[Facet]:
+    return [facet for facet in catalog.facets.values() if not facet.loose]
+
+
+def _facets(catalog: Catalog) -> list[Facet]:
+    return [*_closed(catalog), *(facet for facet in catalog.facets.values() if facet.loose)]
+
+
 def _cell_weights(catalog: Catalog, shape: tuple[int, ...]) -> NDArray[np.float32]:
     """How much a word in each cell says about the item's subject."""
     weights = np.ones(shape, np.float32)
-    if catalog.description is not None:
+    if catalog.description is not None and catalog.lists_products:
+        weights[:, : 1 + len(_closed(catalog))] = _PRODUCT_NAME
+    elif catalog.description is not None:
         weights[np.diff(catalog.description.values.offsets) > 0, 0] = _TITLE_BESIDE_DESCRIPTION
-    weights[:, [at for at, facet in enumerate(catalog.facets.values(), 1) if facet.people]] = 0
+    weights[:, [at for at, facet in enumerate(_facets(catalog), 1) if facet.people]] = 0
     return weights
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from shelftalk.catalog import Catalog
-from shelftalk.catalog.columns import Facet, Role
+from shelftalk.catalog.columns import Facet
 from shelftalk.retrieval.vector_files import Keys
 from shelftalk.storage import digest
 
@@ -23,7 +23,7 @@ class ItemTexts:
     def __init__(self, catalog: Catalog) -> None:
         self._titles, self._main = catalog.titles, catalog.description
         self._facets = [f for f in catalog.facets.values() if not _commonplace(f, len(catalog))]
-        prose = (text for text in catalog.texts.values() if text.role is Role.TEXT)
+        prose = (text for text in catalog.texts.values() if text.is_prose)
         self._others = [text for text in prose if text is not self._main]
 
     def __getitem__(self, row: int) -> str:

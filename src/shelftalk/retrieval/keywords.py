@@ -12,10 +12,10 @@ from shelftalk.retrieval.postings import Postings
 from shelftalk.retrieval.ranking import Scores
 from shelftalk.retrieval.terms import spoken
 
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     spoken(
         "a about an and are as at be by for from has have i in into is it its me my of on or some "
-        "something that the their this to where which who with"
+        "any can do does they these something that the their this to where which who with"
     )
 )
 _MAX_WORDS = 24
@@ -49,7 +49,7 @@ def match_keywords(catalog: Catalog, postings: Postings, text: str) -> KeywordMa
 
 def _word_scores(catalog: Catalog, postings: Postings, said: list[str]) -> tuple[Scores, Scores]:
     """Scaled BM25, and the share of the topic's words that each row has."""
-    idle = _FUNCTION_WORDS | {catalog.noun, catalog.plural}
+    idle = FUNCTION_WORDS | {catalog.noun, catalog.plural}
     keywords = [word for word in said if word not in idle] or said
     if not keywords:
         return np.zeros(len(catalog), np.float32), np.zeros(len(catalog), np.float32)

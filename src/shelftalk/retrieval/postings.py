@@ -37,6 +37,7 @@ class Postings:
         self._term_offsets, self._rows = arrays["term_offsets"], arrays["rows"]
         self._strengths = arrays["strengths"]
         self._row_offsets, self._stream = arrays["row_offsets"], arrays["stream"]
+        self._name_lengths = arrays["name_lengths"]
         self._mentioning = lru_cache(_REMEMBERED_PHRASES)(self._find)
 
     def __len__(self) -> int:
@@ -65,11 +66,15 @@ class Postings:
 
     def mentioning(self, phrase: str) -> Rows:
         """The rows, in order, that hold the phrase in any inflection, spaced or written solid."""
-        return self._mentioning(phrase)
+        return self._mentioning(phrase, False)
 
-    def _find(self, phrase: str) -> Rows:
+    def naming(self, phrase: str) -> Rows:
+        """Those that hold it in their title or in a facet that is not loose."""
+        return self._mentioning(phrase, True)
+
+    def _find(self, phrase: str, named: bool) -> Rows:
         said = spoken(phrase)
-        if len(said) < 2:
+        if len(said) < 2 - named:
             return self._with_any(self._inflections(said[0])) if said else _NO_ROWS
         spellings = [said, ["".join(said)]]
         if 2 < len(said) <= _LONGEST_JOINED_PHRASE:
@@ -77,7 +82,7 @@ class Postings:
                 [*said[:at], said[at] + said[at + 1], *said[at + 2 :]]
                 for at in range(len(said) - 1)
             ]
-        return distinct(*map(self._with_run, spellings))
+        return distinct(*(self._with_run(run, named) for run in spellings))
 
     def _forms(self, word: str) -> dict[int, float]:
         """The codes of the word's forms, and how far each stands for the word."""
@@ -102,7 +107,7 @@ class Postings:
             return self._rows[self._span(codes[0])]
         return distinct(_NO_ROWS, *(self._rows[self._span(code)] for code in codes))
 
-    def _with_run(self, run: list[str]) -> Rows:
+    def _with_run(self, run: list[str], named: bool) -> Rows:
         """The rows where these words follow one another."""
         codes = {word: self._inflections(word) for word in set(run)}
         if not all(codes.values()):
@@ -121,7 +126,9 @@ class Postings:
             places = places[_among(self._stream[places], codes[word])] + 1
             if not len(places):
                 return _NO_ROWS
-        return distinct(self._row_offsets.searchsorted(places, "right") - 1)
+        rows = self._row_offsets.searchsorted(places, "right") - 1
+        inside = places - self._row_offsets[rows] <= self._name_lengths[rows]
+        return distinct(rows[inside] if named else rows)
 
     def _places(self, codes: list[int], rows: Rows) -> Rows:
         """Where the terms stand in the stream: in these rows, and perhaps in others."""

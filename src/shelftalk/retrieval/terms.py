@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import Stemmer
 
-from shelftalk.catalog.words import singular, words
+from shelftalk.catalog.words import singular, spelled, words
 
 GAP = ""
 """Stands between runs of terms, so that no phrase spans two of them."""
@@ -29,6 +29,7 @@ _local = threading.local()
 
 def spoken(text: str) -> list[str]:
     """The folded words of a text, without possessives. Each Chinese or Japanese sign is a word."""
+    text = spelled(text)
     if text.isascii() and "'" not in text and "`" not in text:
         return words(text)
     if not text.isascii():

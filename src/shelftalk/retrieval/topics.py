@@ -26,17 +26,22 @@ class TopicMatch:
     """The cosine, scaled so that unrelated is 0 and the same subject about 1."""
     about: Mask
     """Whether the row really is about the topic."""
+    worded: Mask
+    """Whether it has the topic's words."""
+    nearness: Scores
+    """As `meaning`, with no discount for the highest cosines."""
 
 
 def match_topic(index: Index, text: str, rows: Rows | slice) -> TopicMatch:
     keywords = index.keywords(text)
     words, worded = keywords.scores[rows], keywords.worded[rows]
     if index.scanner is None:
-        return TopicMatch(words, np.minimum(words, 1), worded)
+        return TopicMatch(words, np.minimum(words, 1), worded, worded, words)
     (everywhere,) = index.scanner.scan([index.scanner.query(text)])
     cosines = everywhere[rows] * ~keywords.opposed[rows]
     close = _CLOSE_TO_TITLE if index.catalog.description is None else _CLOSE
-    return TopicMatch(words, scaled_meaning(cosines), worded | (cosines >= close))
+    nearness = np.asarray((cosines - _UNRELATED) / (_SAME - _UNRELATED), np.float32)
+    return TopicMatch(words, scaled_meaning(cosines), worded | (cosines >= close), worded, nearness)
 
 
 def scaled_meaning(cosines: Scores) -> Scores:

@@ -64,8 +64,7 @@ class Conversations:
     ) -> Json:
         """The reply, once it is committed. Messages to one conversation go in order of arrival."""
         self.check_length(text)
-        # JSON can carry half of a surrogate pair, and UTF-8 cannot.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = whole_characters(text)
         if not (text.strip() or events):
             raise invalid("The message is empty. Send text, events or both.")
         async with self._queues.setdefault(id_, asyncio.Lock()):
@@ -163,3 +162,8 @@ def _check_repeat(so_far: Resumed, text: str, events: Sequence[Event], catalog: 
     state, events = Following(earlier, catalog).state, with_keys(events, earlier)
     if first.text != text or not same_events(events, first.events, catalog, state):
         raise invalid("This Idempotency-Key was used for a different message. Use a new key.")
+
+
+def whole_characters(text: str) -> str:
+    """JSON can carry half of a surrogate pair, and UTF-8 cannot."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

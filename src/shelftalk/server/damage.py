@@ -106,7 +106,14 @@ def _lost_gates(old: Catalog, new: Catalog) -> list[str]:
     """A column that only marks the drafts is rightly empty once the last is published."""
     before, gates = old.outline, _ignored(old) | set(old.outline.availability)
     emptied = gates - set(new.outline.filled) - set(before.sparse)
-    return [name for name in before.filled if name in emptied | (gates - new.roles.keys())]
+    # A status with a word that is not understood hides nothing, and becomes an ordinary column.
+    reworded = {
+        name
+        for name in {*new.withheld} - {*old.withheld}
+        if {*new.outline.availability.get(name, ())} - {*before.availability.get(name, ())}
+    }
+    lost = emptied | reworded | (gates - new.roles.keys())
+    return [name for name in before.filled if name in lost]
 
 
 def _ignored(catalog: Catalog) -> set[str]:

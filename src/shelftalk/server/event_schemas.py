@@ -72,6 +72,15 @@ class AvoidText(Strict):
     kind: Literal["avoid_text"]
     text: Text
     including: list[Text] = Field(default=[], max_length=_MOST_VALUES)
+    unless: list[Text] = Field(default=[], max_length=_MOST_VALUES)
+
+
+class Audience(Strict):
+    """Items that their row keeps from these people are excluded. Those meant for them lead."""
+
+    kind: Literal["audience"]
+    who: Literal["men", "women", "children"]
+    age: float | None = Field(default=None, ge=0, le=150)
 
 
 class Order(Strict):
@@ -89,7 +98,7 @@ class Prefer(Strict):
     wish: Want | Range = Field(discriminator="kind")
 
 
-Wish = Want | Avoid | Range | Topic | AvoidText | Order | Prefer
+Wish = Want | Avoid | Range | Topic | AvoidText | Audience | Order | Prefer
 
 
 class Withdraw(Strict):

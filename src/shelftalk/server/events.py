@@ -11,6 +11,7 @@ from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Dialogue
 from shelftalk.language.wording.terms import shortened
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Event,
@@ -76,8 +77,8 @@ def _terms(event: Event) -> int:
             return len(options)
         case Topic(text):
             return 1 + len(text) // _TERM_CHARACTERS
-        case AvoidText(text, including):
-            return sum(1 + len(phrase) // _TERM_CHARACTERS for phrase in (text, *including))
+        case AvoidText(text, including, unless):
+            return sum(1 + len(one) // _TERM_CHARACTERS for one in (text, *including, *unless))
     return 1
 
 
@@ -152,7 +153,7 @@ def _wish(wish: Wish, catalog: Catalog) -> Wish:
             raise invalid("A range needs a bound. Give low, high or both.")
         case Range(low=float() as low, high=float() as high) if low > high:
             raise invalid("A range's low is above its high. Swap them.")
-        case Range() | Order():
+        case Range() | Order() | Audience():
             return wish
         case Prefer(preferred):
             return Prefer(cast(Want | Range, _wish(preferred, catalog)))

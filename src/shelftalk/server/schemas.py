@@ -49,7 +49,9 @@ class Chip(BaseModel):
     """Something understood. Send its events to take it back."""
 
     label: str
-    kind: Literal["want", "avoid", "range", "topic", "avoid_text", "order", "prefer", "liked"]
+    kind: Literal[
+        "want", "avoid", "range", "topic", "avoid_text", "audience", "order", "prefer", "liked"
+    ]
     events: list[Event]
 
 
@@ -88,19 +90,31 @@ class StateOrder(BaseModel):
     descending: bool
 
 
+class StateAudience(BaseModel):
+    who: str
+    age: float | None
+
+
 class State(BaseModel):
     """All that is understood so far."""
 
     liked: list[list[StateValue]] = Field(description="Each must hold, through any of its values.")
+    preferred: list[list[StateValue | StateRange]] = []
     disliked: list[StateValue]
     ranges: list[StateRange]
     topics: list[str]
     disliked_topics: list[str]
+    audience: list[StateAudience] = []
     order: StateOrder | None
     missing: list[str] = Field(description="The facet columns that nothing is known about.")
     no_preference: list[str]
     corrected: list[str]
     items: dict[str, list[str]] = Field(description="Ids, by what became of the items.")
+
+
+class TableRow(BaseModel):
+    label: str
+    cells: list[str] = Field(description="One for each of the reply's items.")
 
 
 class Reply(BaseModel):
@@ -109,6 +123,8 @@ class Reply(BaseModel):
     asks: str | None = Field(description="The column that the reply asks about.")
     items: list[Item]
     suggestions: list[str]
+    missing: str | None = Field(default=None, description="What was asked for and is not there.")
+    table: list[TableRow] = Field(default=[], description="How the items of a comparison differ.")
     state: State
     intro: str = Field(description="The text before the list, or all of it if it has no list.")
     outro: str = Field(description="The text after the list.")

@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import get_args
 
 import pytest
@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from shelftalk.dialogue import Action, Suggestion, Turn
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Event,
@@ -35,12 +36,12 @@ EVENTS = (
     Topic("warm"),
     AvoidText("fur", ("mink",)),
     Order("price", True),
-    Prefer(Range("price", high=20)),
     Withdraw(Topic("cool")),
     NoPreference("size"),
     Mark(COAT, "liked"),
     Unlike(COAT),
 )
+ADDED = (Prefer(Range("price", high=20)), Audience("children", 6), AvoidText("egg", (), ("vegan",)))
 SAID = Turn("user", "héllo", EVENTS)
 ANSWER = Turn(
     "system",
@@ -80,12 +81,15 @@ def test_the_first_format_is_still_read_and_written():
 
 
 def test_no_field_or_kind_of_event_is_left_out_of_the_format():
-    record = json.loads(encode_exchange(SAID, ANSWER))
-    assert {type(event) for event in EVENTS} == set(get_args(Event))
+    events = (*(event for event in EVENTS if not isinstance(event, AvoidText)), *ADDED)
+    turns = replace(SAID, events=events), replace(ANSWER, missing="hats")
+    assert list(decode_exchanges([encode_exchange(*turns)])) == [turns]
+    record = json.loads(encode_exchange(*turns))
+    assert {type(event) for event in events} == set(get_args(Event))
     written = [
         (Turn, record["said"] | record["answer"]),
         (Preferences, record["answer"]["state"]),
-        *zip(EVENTS, record["said"]["events"], strict=True),
+        *zip(events, record["said"]["events"], strict=True),
     ]
     for kind, stored in written:
         assert {field.name for field in fields(kind)} == stored.keys()

@@ -1,5 +1,6 @@
 """What the known exports share: columns that are public, and options given as name and value."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,15 @@ def is_private(name: str) -> bool:
 def describes(name: str) -> bool:
     """Whether a column that the shopkeeper added is plainly meant for shoppers."""
     return read_header(name).suggests(*_DESCRIPTIVE) and not is_private(name)
+
+
+def skus_of(products: Sequence[object], skus: Sequence[str]) -> list[str]:
+    """For each row, the SKUs of all the rows of its product."""
+    own: dict[object, dict[str, None]] = defaultdict(dict)
+    for product, sku in zip(products, skus, strict=True):
+        own[product][sku.removeprefix("'")] = None
+    cells = {product: " ".join(filter(None, codes)) for product, codes in own.items()}
+    return [cells[product] for product in products]
 
 
 def arranged(

@@ -7,8 +7,15 @@ import re
 from collections.abc import Set
 from dataclasses import replace
 
-from shelftalk.catalog.columns import Measure, Role
-from shelftalk.catalog.exports.fields import Options, Public, arranged, describes, is_private
+from shelftalk.catalog.columns import SKU, Measure, Role
+from shelftalk.catalog.exports.fields import (
+    Options,
+    Public,
+    arranged,
+    describes,
+    is_private,
+    skus_of,
+)
 from shelftalk.catalog.shops.availability import count_in, is_no
 from shelftalk.catalog.shops.sheet import (
     Hidden,
@@ -42,6 +49,7 @@ _PUBLIC = {
     **dict.fromkeys(_PRICE, Public(Role.NUMBER, "price", Measure.PRICE)),
     **dict.fromkeys(_IMAGE, Public(Role.IMAGE, "image")),
     **dict.fromkeys(_CATEGORY, Public(Role.TEXT)),
+    **dict.fromkeys(_SKU, Public(Role.TEXT, SKU)),
 }
 _OF_VARIANT = re.compile(
     r"variant |option\d value|inventory |continue selling|(compare.at )?price|cost |sku|barcode"
@@ -65,6 +73,7 @@ def read(table: Table) -> Sheet:
     pictures = zip(column(table, *_VARIANT_IMAGE), column(table, *_IMAGE), strict=True)
     if image := next((name for name in _IMAGE if name in columns), None):
         columns[image] = [own or shared for own, shared in pictures]
+    columns |= {n: skus_of(column(table, *_HANDLE), columns[n]) for n in _SKU if n in columns}
     if "tags" in columns:
         columns["tags"] = [_split(cell, ",") for cell in columns["tags"]]
     added = [name for name in columns if " " not in name and describes(name)]

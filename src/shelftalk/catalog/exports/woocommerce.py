@@ -12,8 +12,8 @@ from datetime import date, timedelta
 from itertools import product
 
 from shelftalk.catalog.cells.dates import today
-from shelftalk.catalog.columns import Measure, Role
-from shelftalk.catalog.exports.fields import Columns, Options, Public, arranged, describes
+from shelftalk.catalog.columns import SKU, Measure, Role
+from shelftalk.catalog.exports.fields import Columns, Options, Public, arranged, describes, skus_of
 from shelftalk.catalog.shops.availability import count_in, is_no
 from shelftalk.catalog.shops.sheet import Hidden, Sheet, as_list, column, take
 from shelftalk.catalog.shops.terms import mentioning
@@ -56,6 +56,9 @@ def read(table: Table) -> Sheet:
     kept = take(replace(table, columns=_completed(table, parents, sales)), rows)
     keys = [parents[row] for row in rows]
     public = _id_column(table, keys) | _PUBLIC | options.public() | {"tags": Public(Role.FACET)}
+    if "sku" in table.columns and "sku" not in public:
+        skus = skus_of(parents, table.columns["sku"])
+        kept.columns["sku"], public["sku"] = [skus[row] for row in rows], Public(Role.TEXT, SKU)
     added = [
         name for name in table.columns if name.isalpha() and name != "type" and describes(name)
     ]

@@ -12,6 +12,7 @@ from shelftalk.language.reading.knowledge import Knowledge
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ADDRESS = re.compile(r"\w+://\S+|\b[\w-]+\.[a-z]{2,}\b")
 _MARKED = re.compile(r"[\"“„«「『《*_`]+([^\"“”„«»「」『』《》*_`]+)[\"”“»」』》*_`]")
+_QUOTATION = re.compile(r'says: "(.+)"')
 _SENTENCE_END = re.compile(r"[.!?。！？¡¿]")
 _WORD = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*")
 _QUESTION_MARK = re.compile(r"[?？؟;]")
@@ -43,6 +44,8 @@ class Checker:
             return "it named something else"
         if _figures(line) != _figures(draft) or self._loses_a_fact(draft, line):
             return "it changed a fact"
+        if self._english and not all(quote in line for quote in _QUOTATION.findall(draft)):
+            return "it changed a quotation"
         if self._english and len(set(words(draft)) - set(words(line))) > _NEW * len(words(draft)):
             return "it said something else"
         if "?" in draft and not (_QUESTION_MARK.search(line) or "か" in line):

@@ -100,7 +100,7 @@ class Interpretation:
             if wanted and grounding.is_said(note, text):
                 self.unknown = note.said
         elif not wanted:
-            self.wishes.append(AvoidText(text, self.knowledge.lexicon.members(text)))
+            self.wishes.append(self.knowledge.lexicon.ban(text))
         elif name_key(text) not in self._unnamed_dislikes(note):
             self.wishes.append(Topic(text))
 

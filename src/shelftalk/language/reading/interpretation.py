@@ -6,11 +6,13 @@ from shelftalk.dialogue import Action
 from shelftalk.language.context import Context
 from shelftalk.language.meaning import Intent, Meaning
 from shelftalk.language.reading import withdrawals
+from shelftalk.language.reading.acts import corrected
 from shelftalk.language.reading.items import Items
 from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.reading.labels import ASKING, Act, Kind, Role
 from shelftalk.language.reading.message import SURE, Message
 from shelftalk.language.reading.questions import with_question
+from shelftalk.language.reading.tokens import key_of
 from shelftalk.language.reading.wishes import Wishes
 from shelftalk.preferences import Mark, Withdraw
 
@@ -25,6 +27,7 @@ _LARGEST_COUNT = 100
 
 
 def interpret(message: Message, knowledge: Knowledge, context: Context) -> Meaning:
+    message = corrected(message, knowledge, context)
     for act in (Act.FOREIGN, Act.OFFTOPIC):
         if message.chances[act] > max(0.5, message.chances[Act.WISH] * (act is Act.OFFTOPIC)):
             return Meaning(Intent(act))
@@ -47,8 +50,10 @@ def _meaning(message: Message, knowledge: Knowledge, context: Context) -> Meanin
         Intent.WISH,
         (*wishes.events(), *marks),
         count=count,
-        insists=not message.acts.isdisjoint((Act.SURPRISE, Act.MORE)),
+        insists=not message.acts.isdisjoint((Act.SURPRISE, Act.MORE))
+        or key_of(message.tokens[:2]) == "showme",
         unknown=wishes.unknown or items.unknown(),
+        unknown_liked=not wishes.unknown and bool(message.having(Role.LIKE)),
         unrecorded=tuple(dict.fromkeys(wishes.unrecorded)),
     )
     asking = max(ASKING, key=message.chances.__getitem__)

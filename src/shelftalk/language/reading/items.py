@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shelftalk.catalog.words import words
 from shelftalk.language.context import Context
 from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.reading.labels import Act, Kind, Role
-from shelftalk.language.reading.message import LIKELY, Mention, Message
+from shelftalk.language.reading.message import LIKELY, SURE, Mention, Message
 from shelftalk.language.reading.wishes import degree_of, demands
 from shelftalk.preferences import Event, Mark, Topic, Unlike, Verdict
 
@@ -80,8 +81,11 @@ class Items:
         """A title that matters to the message and that the catalogue lacks."""
         for mention in self.message.having(Role.WANT, Role.LIKE, Role.ASK, Role.TAKE):
             if mention.kind is Kind.TITLE and not mention.rows and mention.certainty >= LIKELY:
-                wanted = mention.role is Role.WANT
-                if not (wanted and len(self.knowledge.index.mentioning(mention.text))):
+                wanted, idle = mention.role is Role.WANT, self.knowledge.lexicon.is_idle
+                vague = mention.text.islower() and mention.certainty < SURE
+                if vague or all(idle(word) or word.isdigit() for word in words(mention.text)):
+                    continue
+                if not (wanted and self.knowledge.is_searchable(mention.text)):
                     return mention.text
         return None
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+
 from shelftalk.catalog import Catalog, Measure, Number
 from shelftalk.catalog.words import words
 from shelftalk.language.reading.labels import Relation
@@ -33,6 +35,8 @@ def ranges(catalog: Catalog, column: str, figure: Quantity, relation: Relation) 
         figure = replace(figure, low=round(figure.low * rate, 6), high=round(figure.high * rate, 6))
     if relation is Relation.EQUAL and figure.low == figure.high and not number.grades:
         relation = _BARE.get(number.measure, relation)
+    if relation is Relation.EQUAL and _is_rounded(number, figure):
+        return [Range(column, figure.low - 0.5, figure.high + 1, strict_high=True)]
     if (pair := _pair(catalog, column)) and relation in (Relation.EQUAL, Relation.AROUND):
         return [Range(pair[0], high=figure.low), Range(pair[1], low=figure.high)]
     if pair and column == pair[0] and relation in (Relation.ABOVE, Relation.AT_LEAST):
@@ -104,6 +108,13 @@ def _pair(catalog: Catalog, column: str) -> tuple[str, str] | None:
         for end in (_LEAST, _MOST)
     ]
     return (ends[0], ends[1]) if ends[0] and ends[1] and column in ends else None
+
+
+def _is_rounded(number: Number, figure: Quantity) -> bool:
+    """Whether a whole figure stands for fractions near it, as "17 inch" does for 17.3."""
+    near = number.values[np.abs(number.values - figure.low) < 1]
+    whole = figure.low == figure.high == round(figure.low)
+    return whole and number.measure is Measure.OTHER and bool((near % 1).any()) and figure.low > 9
 
 
 def _slack(number: Number, figure: float) -> float:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from shelftalk.language.context import Context
 from shelftalk.language.reading.labels import ASKING, Act, Kind, Role
-from shelftalk.language.reading.message import Mention, Message
+from shelftalk.language.reading.message import SURE, Mention, Message
 from shelftalk.language.reading.model import HEADS, Floats, Model, last_turn, softmax
+from shelftalk.language.reading.needs import Need, Needs
 from shelftalk.language.reading.proposals import Proposer
 from shelftalk.language.reading.quantities import places, quantity
 from shelftalk.language.reading.resolving import Resolver
 from shelftalk.language.reading.tokens import Token, key_of, text_of, tokenize
+from shelftalk.preferences import Audience
 
 _WINDOW = 90
 """The most tokens that the model reads at once."""
@@ -26,8 +28,9 @@ _KINDS, _ROLES = list(Kind), list(Role)
 
 
 class Parser:
-    def __init__(self, proposer: Proposer, model: Model) -> None:
+    def __init__(self, proposer: Proposer, model: Model, needs: Needs | None = None) -> None:
         self._proposer, self._model, self._catalog = proposer, model, proposer.catalog
+        self._needs = needs
         self._resolver = Resolver(proposer, model)
         self.linker = self._resolver.linker
 
@@ -44,7 +47,10 @@ class Parser:
         logits = np.max([whole[HEADS.acts] for whole, _ in parts], axis=0)
         outputs = np.concatenate([own for _, own in parts])
         edges = softmax(outputs[:, HEADS.edges])
-        spans = [part for span in _spans(edges, tokens) for part in self._parts(tokens, span)]
+        signed = (self._with_sign(tokens, span) for span in _spans(edges, tokens))
+        needs = self._needs.find(tokens)[:_MOST_MENTIONS] if self._needs else []
+        rest = (part for span in signed for part in _without(needs, span, tokens))
+        spans = [part for span in rest for part in self._parts(tokens, span)]
         chances = dict(zip(Act, (1 / (1 + np.exp(-logits))).tolist(), strict=True))
         message = Message(
             tokens, chances, [], len(tokens) < len(every) or len(spans) > _MOST_MENTIONS
@@ -53,7 +59,18 @@ class Parser:
             output, chance = outputs[span].mean(axis=0), 1 - float(edges[span, 0].mean())
             if mention := self._mention(message, span, output, context):
                 message.mentions.append(replace(mention, certainty=chance * mention.certainty))
+        for need in needs:
+            own = slice(need.start, need.end)
+            noticed = edges[own, 0].min() <= 0.5
+            message.mentions.append(_stating(need, outputs[own].mean(axis=0) * noticed, message))
+        message.mentions.sort(key=lambda mention: mention.start)
         return message
+
+    def _with_sign(self, tokens: Sequence[Token], span: slice) -> slice:
+        """A name goes on through its "+" or "#"."""
+        longer, names = slice(span.start, span.stop + 1), self._proposer.names
+        key, is_sign = key_of(tokens[longer]), tokens[longer][-1].text[0] in "+#"
+        return longer if is_sign and (names.has_title(key) or names.best_value(key)) else span
 
     def _parts(self, tokens: Sequence[Token], span: slice) -> list[slice]:
         """Two values that were taken for one mention, as in "action comedy"."""
@@ -63,6 +80,13 @@ class Parser:
             found = names.best_value(key_of(tokens[part]))
             return found is not None and found.whole
 
+        shorter = slice(span.start, span.stop - 1)
+        if (
+            tokens[span][-1].key in self._proposer.lexicon.item_nouns
+            and is_value(shorter)
+            and is_value(span)
+        ):
+            return [shorter]
         if not (is_value(span) or names.has_title(key_of(tokens[span]))):
             for cut in range(span.start + 1, span.stop):
                 if all(map(is_value, halves := [slice(span.start, cut), slice(cut, span.stop)])):
@@ -84,6 +108,12 @@ class Parser:
             is_value = value is not None and (not rows or (value.whole and series))
             kind = Kind.TERM if is_value else Kind.TITLE if rows else kind
         mention = Mention(span.start, span.stop, text, kind, *_role(chances, kind, message))
+        if kind is Kind.COLUMN and mention.role is Role.WANT:
+            # Nobody wants a column: "any director" waives it, and "on a budget" names a value.
+            if tokens[span.start - 1].word == "any":
+                mention = replace(mention, role=Role.DROP, certainty=1.0)
+            elif proposer.values(tokens[span]):
+                mention = replace(mention, kind=Kind.TERM)
         match kind:
             case Kind.COUNT | Kind.AGE:
                 return replace(mention, quantity=quantity(text))
@@ -91,10 +121,34 @@ class Parser:
                 return replace(mention, rows=_placed(tokens[span], context))
             case Kind.TITLE:
                 return replace(mention, rows=tuple(rows if series else rows[:1]), series=series)
-        if linked := self._resolver.linked(mention, tokens, output, context):
-            return linked
         telling = any(t.key and t.word not in proposer.lexicon.chatter for t in tokens[span])
+        linked = self._resolver.linked(mention, tokens, output, context)
+        if linked and (telling or not linked.paraphrase or linked.certainty >= SURE):
+            return linked
         return mention if kind is Kind.COLUMN or (kind is Kind.TERM and telling) else None
+
+
+def _without(needs: Sequence[Need], span: slice, tokens: Sequence[Token]) -> Iterator[slice]:
+    """What is left of a span beside the set phrases: "socks", of "men's socks"."""
+    places = range(span.start, span.stop)
+    for taken, run in groupby(places, lambda at: any(n.start <= at < n.end for n in needs)):
+        own = list(run)
+        if len(own) == len(places) and not taken:
+            yield span
+        elif not taken and (said := [at for at in own if tokens[at].key]):
+            yield slice(said[0], said[-1] + 1)
+
+
+def _stating(need: Need, output: Floats, message: Message) -> Mention:
+    """The model tells only whether a set phrase is taken back, or is no wish at all."""
+    role = _ROLES[output[HEADS.roles].argmax()]
+    if role is Role.ASK or not (role is Role.DROP or Act.WISH in message.acts):
+        role = Role.WANT if message.acts.isdisjoint(ASKING) else Role.ASK
+    elif role is not Role.DROP:
+        refused = role is Role.AVOID and isinstance(need.meaning, Audience)
+        role = Role.NONE if refused else Role.WANT
+    text = text_of(message.tokens[need.start : need.end])
+    return Mention(need.start, need.end, text, Kind.TERM, role, 1.0, need=need.meaning)
 
 
 def _role(chances: Floats, kind: Kind, message: Message) -> tuple[Role, float]:
@@ -106,6 +160,8 @@ def _role(chances: Floats, kind: Kind, message: Message) -> tuple[Role, float]:
         instead |= {Role.PICK: Role.WANT} if acts.isdisjoint(_ABOUT_ITEMS) else {}
     else:
         instead = {Role.WANT: Role.LIKE} if Act.LIKE in acts else {}
+    if Act.WITHDRAW in acts and own[Role.KEEP] < SURE and own[Role.DROP] >= _AVOIDED:
+        instead[Role.KEEP] = Role.DROP
     for role, other in instead.items():
         own[other] += own.pop(role)
     avoided = own[Role.AVOID] >= max(_AVOIDED, own.get(Role.WANT, 0))

@@ -102,7 +102,8 @@ class Proposer:
                 found[value] |= match
         if not any(len(tokens) == 1 or Match.WHOLE in match for match in found.values()):
             for value, match in self._misspelt(tokens):
-                found.setdefault(value, match | Match.MISSPELT)
+                if len(tokens) > 1 or not self._is_obscure(value):
+                    found.setdefault(value, match | Match.MISSPELT)
         for synonym in self.lexicon.synonyms.find([t.word for t in tokens]).within(0, len(tokens)):
             inner = Match.INNER * (synonym.end - synonym.start < len(tokens))
             for value in (option for options in synonym.meaning for option in options):

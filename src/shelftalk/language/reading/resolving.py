@@ -32,6 +32,10 @@ _RIVAL = 0.5
 """Another link that is this share as likely as the best is meant as well."""
 _LINKED = 0.3
 """A term's link that is less likely than this is not made."""
+_BOUNDING = {"under", "below", "above"}
+"""A figure after one of these limits something."""
+_SIZE_NAMED = 20.0
+"""In log odds: the figure in "size 12" is a size, though no item comes in it."""
 _RELATIONS = list(Relation)
 _FIGURES = _RELATIONS.index(Relation.LOW)
 _UPWARD = {Relation.ABOVE, Relation.AT_LEAST, Relation.HIGH, Relation.MORE, Relation.MOST}
@@ -50,7 +54,15 @@ class Resolver:
     ) -> Mention | None:
         """None where the mention means none of the candidates."""
         found = self.linker.candidates(tokens, mention.start, mention.end, mention.kind, context)
-        chances = self._chances(self._scores(output, found), found)
+        scores = self._scores(output, found)
+        before = tokens[mention.start - 1].word if mention.start and found.quantity else ""
+        if before in _BOUNDING:
+            scores[0] = -np.inf
+        elif own := [
+            at for at, a in enumerate(self.linker.attributes) if a.label == before == "size"
+        ]:
+            scores[found.attributes != own[0]] -= _SIZE_NAMED
+        chances = self._chances(scores, found)
         best, of_values = int(chances.argmax()), chances * found.features[:, Feature.VALUE]
         if best == 0 and mention.role is Role.WANT and of_values.max() >= _LINKED:
             best = int(of_values.argmax())
@@ -63,7 +75,13 @@ class Resolver:
             attribute = meant[found.attributes[best]]
             same = [meant[at] is attribute for at in found.attributes[1:]]
             chance = float(chances[1:][same].sum())
-        elif value is not None:
+        elif value is None:
+            # A name that nobody has is as unknown among actors as among directors, and a size
+            # that nothing has is none of the sizes near it.
+            people = found.features[:, Feature.PEOPLE] > found.features[:, Feature.VALUE]
+            sizes = (found.attributes == found.attributes[best]) & (before == "size")
+            chance = max(chance, float(chances[people if people[best] else sizes].sum()))
+        else:
             likely = {v: c for v, c in zip(found.values, chances.tolist(), strict=True) if v}
             blend = self._proposer.blend(tokens[mention.start : mention.end])
             is_blend = any(value in part for part in blend)
@@ -71,6 +89,7 @@ class Resolver:
             chance = sum(likely.get(option, 0) for part in choices for option in part)
             related, paraphrase = self._related(value, found.matches), value not in found.matches
             mention = replace(mention, choices=choices, related=related, paraphrase=paraphrase)
+            mention = replace(mention, match=found.matches.get(value, Match(0)))
         least = LIKELY if mention.paraphrase and mention.role is Role.AVOID else _LINKED
         if mention.kind is Kind.TERM and chance < least:
             return None
@@ -89,6 +108,12 @@ class Resolver:
         scores: Floats = COSINE_SCALE * weights[:COSINES] @ cosines + features @ weights[COSINES:]
         if figure and figure.high >= 100 and not figure.could_be_years:
             scores[features[:, Feature.YEAR] > 0] = -np.inf
+        if figure and features[:, Feature.PRICE].any():
+            # A bare figure is no rating in a shop that has prices and no ratings.
+            cued = features[:, [Feature.NAMED_NEARBY, Feature.SAME_UNIT, Feature.YEARLIKE]].any(
+                axis=1
+            )
+            scores[(features[:, Feature.UNRECORDED] > 0) & ~cued] = -np.inf
         if features[:, Feature.SAME_UNIT].any():
             # A figure with a unit limits something, if only what is not recorded.
             scores[0] = -np.inf
@@ -102,7 +127,7 @@ class Resolver:
             names = filter(None, (found.values[at] for at in people))
             prior = _RENOWN * np.log1p([self._proposer.renown(name) for name in names])
             prior += features[people][:, list(_CUES)] @ list(_CUES.values())
-            chances[people] = chances[people].sum() * softmax(scores[people] + prior)
+            chances[people] = chances[people].sum() * softmax(scores[people] + prior.astype("f4"))
         return _without_false_absences(chances, found)
 
     def _main_number(self, attribute: Attribute, tokens: Sequence[Token]) -> Attribute:
@@ -132,7 +157,10 @@ class Resolver:
             kin = Match.WHOLE | Match.TAIL | (how & ~Match.SYNONYM if Match.WHOLE in how else how)
             return bool(match & kin & ~Match.MISSPELT) and Match.INNER not in match
 
-        return tuple(dict.fromkeys((best, *filter(is_meant, chances))))
+        meant = tuple(dict.fromkeys((best, *filter(is_meant, chances))))
+        # "Bikes" are road bikes, and no bike racks.
+        heads = tuple(v for v in meant if matches.get(v, Match(0)) & (Match.WHOLE | Match.TAIL))
+        return tuple(v for v in meant if not heads or matches.get(v) is not Match.OPENING)
 
     def _related(self, best: Value, matches: dict[Value, Match]) -> AnyOf:
         lexicon = self._proposer.lexicon

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shelftalk.catalog.words import fold, name_key
+from shelftalk.catalog.words import fold, name_key, spelled
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+[^\W_]*|[^\W_]+(?:['’`´][^\W_]+)*|(\S)\1*")
 _LONGEST_WORD = 40
@@ -26,11 +26,14 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    return [
-        Token(typed, *found.span(), fold(typed.translate(_APOSTROPHES)) or typed, name_key(typed))
-        for found in _TOKEN.finditer(text)
-        for typed in [found[0][:_LONGEST_WORD]]
-    ]
+    tokens = []
+    for found in _TOKEN.finditer(text):
+        typed, (start, end) = found[0][:_LONGEST_WORD], found.span()
+        word, key = fold(typed.translate(_APOSTROPHES)) or typed, name_key(typed)
+        if typed[0] in "+#" and start and spelled(text[start - 1 : end + 1])[1] == " ":
+            key = name_key(f"x{typed}")[1:]
+        tokens.append(Token(typed, start, end, word, key))
+    return tokens
 
 
 def key_of(tokens: Sequence[Token]) -> str:

@@ -15,9 +15,12 @@ from shelftalk.language.reading.critiques import Degree, critique
 from shelftalk.language.reading.knowledge import Knowledge
 from shelftalk.language.reading.labels import Act, Kind, Relation, Role
 from shelftalk.language.reading.message import LIKELY, SURE, Mention, Message
-from shelftalk.language.reading.quantities import exchange
+from shelftalk.language.reading.needs import age_named
+from shelftalk.language.reading.proposals import Match
+from shelftalk.language.reading.quantities import dimensions, exchange
 from shelftalk.language.revision import Manner, compete, main_facet, revise
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Event,
@@ -29,13 +32,16 @@ from shelftalk.preferences import (
     Wish,
     Withdraw,
     columns_of,
-    values_of,
 )
 from shelftalk.retrieval.filtering import within
 
 _MANNERS = {Act.MEANT: Manner.CORRECTING, Act.INSTEAD: Manner.REPLACING, Act.ALSO: Manner.NARROWING}
 _ALTERNATIVES = re.compile(r",? n?or |, | ?/ ?", re.IGNORECASE)
-_OLDEST_CHILD = 12
+_OLDEST_CHILD, _ADULT = 12, 18
+_SHORT_MENU, _SPARSE, _COMMON_TAG = 25, 0.3, 5
+_HEEDED = 0.35
+_DETERMINERS = {"a", "an", "any", "some"}
+_SELLING = {"sell", "stock", "carry"}
 
 
 class Wishes:
@@ -96,6 +102,8 @@ class Wishes:
         if any(Withdraw(w) in self._lifted or not refused.isdisjoint(w.options) for w in wants):
             # Someone who names what to give up has said all that goes.
             return Manner.NARROWING
+        if self._message.says_too:
+            return Manner.NARROWING
         act = max(_MANNERS, key=self._message.chances.__getitem__)
         return _MANNERS[act] if act in self._message.acts else Manner.UNMARKED
 
@@ -108,7 +116,13 @@ class Wishes:
             if mention.role is not Role.DROP and mention.certainty >= LIKELY:
                 self.unrecorded.append(mention.attribute.label)
         elif mention.role is Role.DROP:
-            self._lifted += withdrawals.of_mention(mention, self._held, self._knowledge)
+            if mention.certainty < _HEEDED:
+                return
+            acts = self._message.acts
+            lifts = Act.WITHDRAW in acts or acts != {Act.INDIFFERENT}
+            self._lifted += withdrawals.of_mention(mention, self._held, self._knowledge, lifts)
+        elif mention.need:
+            self._stated[mention.need] = 1.0
         elif mention.kind is Kind.COLUMN:
             self._by_column(mention)
         elif mention.kind is Kind.AGE:
@@ -117,10 +131,16 @@ class Wishes:
             self._degrees.append(degree.reversed() if mention.role is Role.AVOID else degree)
         elif mention.role is Role.AVOID or self._goes_on_refusing(mention):
             self._stated |= dict.fromkeys(self._avoided(mention), 1.0)
-        elif mention.role is Role.ALLOW:
+        elif mention.role is Role.ALLOW or self._is_alternative(mention):
             self._allow(mention)
         else:
             self._want(mention)
+
+    def _is_alternative(self, mention: Mention) -> bool:
+        """ "Blue too", of something that is red and can have only one colour."""
+        wants = (wish for wish in self._held if isinstance(wish, Want) and mention.choices)
+        rivals = (compete(self._index, Want(mention.choices[0]), want) for want in wants)
+        return self._message.says_too and any(rivals)
 
     def _goes_on_refusing(self, mention: Mention) -> bool:
         """ "And prawns", after "no peanuts". The model does not see the earlier message."""
@@ -138,13 +158,21 @@ class Wishes:
         if mention.role is Role.AVOID and mention.series:
             self._stated[AvoidText(mention.text)] = 1.0
         elif mention.role is Role.WANT and (len(mention.rows) != 1 or self):
-            found = mention.rows or len(self._index.mentioning(mention.text))
+            found = mention.rows or self._knowledge.is_searchable(mention.text)
             self._stated |= {Topic(mention.text): 1.0} if found else {}
 
     def _want(self, mention: Mention) -> None:
+        if self._is_for_children(mention):
+            self._for_age(mention)
+            return
+        if self._is_stray(mention):
+            mention = replace(mention, attribute=None, choices=(), quantity=None, paraphrase=False)
         facet = None if mention.choices else self._catalog.facets.get(mention.column or "")
-        if facet and self._is_absent(mention, facet):
-            if facet.people or self._is_kind(facet):
+        if self._is_unsold(mention, facet):
+            self.unknown = self.unknown or mention.text
+            return
+        if facet and not self._is_kind(facet) and self._is_absent(mention, facet):
+            if facet.people:
                 self.unknown = self.unknown or mention.text
             else:
                 self._state(Want((Value(facet.name, mention.text),)), 1.0)
@@ -153,9 +181,15 @@ class Wishes:
             mention.attribute or self._knowledge.knows(mention.text)
         ):
             return
+        # A shop's own word for a kind of thing leaves little to doubt.
+        own = self._catalog.facets.get(mention.column or "")
+        plain = own and self._is_kind(own) and mention.match is Match.WHOLE
+        certainty = max(mention.certainty, SURE if plain and mention.certainty >= LIKELY else 0)
         for wish in demands(mention, self._knowledge):
-            self._state(wish, mention.certainty)
+            self._state(wish, certainty)
             self._kept += [wish] * (mention.role is Role.KEEP)
+        if self._is_narrower(mention):
+            self._stated[Topic(mention.text)] = 1.0
         if mention.paraphrase and (
             mention.certainty < LIKELY or self._index.word_count(mention.text)
         ):
@@ -163,10 +197,76 @@ class Wishes:
             self._stated[Topic(mention.text)] = 1.0
         if facet and self._is_kind(facet) and not facet.multivalued:
             # "A scarf" ends the wish for dresses, even where scarves are no category.
-            rows = self._index.mentioning(mention.text.split()[-1])
+            rows = self._index.naming(mention.text.split()[-1])
             wants = (w for w in self._held if isinstance(w, Want) and facet.name in w.columns)
             apart = (want for want in wants if not self._index.meeting(want)[rows].any())
             self._lifted += map(Withdraw, apart if len(rows) else ())
+
+    def _is_narrower(self, mention: Mention) -> bool:
+        """Whether a synonym names only some products of its value, as "mittens" does of gloves."""
+        if mention.match is not Match.SYNONYM or not self._catalog.lists_products:
+            return False
+        meeting = self._index.meeting(Want(mention.choices[0])) if mention.choices else None
+        return (
+            meeting is not None
+            and 0 < meeting[self._index.naming(mention.text)].sum() < meeting.sum()
+        )
+
+    def _is_for_children(self, mention: Mention) -> bool:
+        """ "For kids", where no column of the shop says whom an item is for."""
+        lexicon, facet = self._knowledge.lexicon, self._catalog.facets.get(mention.column or "")
+        telling = [word for word in words(mention.text) if word not in lexicon.chatter]
+        if not self._catalog.lists_products or len(telling) != 1 or age_named(telling[0]) is None:
+            return False
+        return (
+            not (facet and mention.choices) or facet.loose or lexicon.kind_of(facet.name) == "brand"
+        )
+
+    def _is_stray(self, mention: Mention) -> bool:
+        """Whether a link would make a filter of words that rows can answer to in other ways."""
+        facet = self._catalog.facets.get(mention.column or "")
+        if figure := mention.quantity:
+            # "200 lumens" is no price.
+            english, price = self._knowledge.english, self._catalog.number(Measure.PRICE)
+            strange = figure.unit.isalpha() and english.count(figure.unit) < english.RARE
+            known = dimensions(figure.unit) or not self._index.word_count(figure.unit)
+            return bool(price and mention.column == price.name and strange and not known)
+        if facet is None or facet.people or facet.flag or facet.name == self._context.asked:
+            return False
+        if not self._catalog.lists_products:
+            # A book's tags are its genres, but "country" is no album of that name.
+            tags = (v for part in mention.choices for v in part if _is_named(v, mention))
+            return facet.loose and sum(len(self._index.having(v)) for v in tags) < _COMMON_TAG
+        if facet.loose or not mention.choices:
+            return facet.loose
+        options, head = mention.choices[0], words(mention.text)[-1]
+        meeting = self._index.meeting(Want(options))
+        if facet.filled < _SPARSE:
+            return mention.paraphrase or not meeting[self._index.naming(mention.text)].all()
+        if mention.match is Match.SYNONYM or any(_is_named(one, mention) for one in options):
+            return False
+        # Titles know better: cycling shoes are no pedals, and ski poles are no skis.
+        named, is_kind = self._index.naming(head), facet.name == main_facet(self._catalog)
+        if len(facet.values) <= _SHORT_MENU and (mention.paraphrase or not self._is_kind(facet)):
+            return False
+        if len(named):
+            return bool(meeting[named].mean() < (1 if mention.paraphrase else LIKELY))
+        return (
+            mention.certainty < SURE
+            if mention.paraphrase
+            else is_kind and Match.INNER in mention.match
+        )
+
+    def _is_unsold(self, mention: Mention, facet: Facet | None) -> bool:
+        """Whether the mention is a kind of thing that the shop does not have."""
+        before = [token.word for token in self._message.tokens[: mention.start] if token.key]
+        verb = next((word for word in reversed(before) if word not in _DETERMINERS), "")
+        is_shop = self._catalog.number(Measure.PRICE) and self._catalog.lists_products
+        asked = verb in _SELLING or (is_shop and verb in ("have", "got") and "you" in before[-4:])
+        guessed = facet and self._is_kind(facet) and mention.certainty >= LIKELY
+        if mention.choices or mention.quantity or not (asked or guessed):
+            return False
+        return not self._knowledge.kinds.is_sold(self._knowledge.respelled(mention.text))
 
     def _is_kind(self, facet: Facet) -> bool:
         """Whether the column holds the kinds of thing that a shop sells."""
@@ -182,7 +282,7 @@ class Wishes:
         telling = [word for word in words(mention.text) if word not in lexicon.chatter]
         if not len(self._index.mentioning(mention.text if facet.people else "".join(telling[-1:]))):
             return facet.people or not facet.multivalued or mention.certainty >= SURE
-        described = self._is_kind(facet) or lexicon.kind_of(facet.name) in ("colour", "material")
+        described = lexicon.kind_of(facet.name) in ("colour", "material")
         exclusive = not (described or facet.people or facet.multivalued)
         return exclusive and mention.certainty >= SURE
 
@@ -214,7 +314,9 @@ class Wishes:
         wants = [w for w in (*(() if bans else self._held), *self._stated) if isinstance(w, Want)]
         rivals = [want for want in wants if self._are_alike(want, mention.column)]
         facet = self._catalog.facets.get(mention.column or "")
-        if facet and facet.multivalued and Act.ALSO in self._message.acts and not bans:
+        before = {token.word for token in self._message.tokens[: mention.start][-3:]}
+        narrows = Act.ALSO in self._message.acts or not before.isdisjoint(("that", "thats"))
+        if facet and facet.multivalued and narrows and not bans:
             self._want(mention)
         elif rivals and mention.choices:
             self._lifted += [Withdraw(rivals[-1])] * (rivals[-1] in self._held)
@@ -246,18 +348,21 @@ class Wishes:
         # "No rom coms" cannot be said exactly; ruling out one of its parts keeps it.
         options = min(mention.choices, key=lambda part: not wanted.isdisjoint(part), default=())
         substance = bool(options) and lexicon.is_substance(options[0].column)
+        if any(m.choices == mention.choices for m in self._message.having(Role.WANT) if options):
+            # "Mittens rather than gloves", where mittens are filed under gloves.
+            return
         if not options:
             parts = filter(name_key, _ALTERNATIVES.split(text))
-            yield from (AvoidText(part, lexicon.members(part)) for part in parts)
-        elif substance and lexicon.members(text):
-            yield AvoidText(text, lexicon.members(text))
+            yield from map(lexicon.ban, parts)
+        elif self._catalog.facets[options[0].column].loose or (substance and lexicon.members(text)):
+            yield lexicon.ban(text)
         elif words(options[0].name) == [*words(text), "free"]:
             yield Want(options[:1])
         else:
             yield from map(Avoid, dict.fromkeys((*options, *mention.related)))
             said = withdrawals.stems(text)
             if substance and any(said <= withdrawals.stems(option.name) for option in options):
-                yield AvoidText(text)
+                yield lexicon.ban(text)
 
     def _by_column(self, mention: Mention) -> None:
         """ "Keep the genre", "the same author", "another colour"."""
@@ -281,18 +386,24 @@ class Wishes:
                 self._stated |= dict.fromkeys(found, 1.0)
 
     def _for_age(self, mention: Mention) -> None:
-        if (figure := mention.quantity) is None:
+        if (age := age_of(mention)) is None:
             self._stated[Topic(mention.text)] = mention.certainty
-            return
-        age = round(figure.low * (exchange(figure.unit, "year") or 1), 1)
-        if found := limits.for_age(self._catalog, age):
+        elif age and (found := limits.for_age(self._catalog, age)):
             self._stated |= dict.fromkeys(found, mention.certainty)
-        elif age <= _OLDEST_CHILD:
-            word = max(("kids", "children"), key=self._index.word_count)
-            if options := self._knowledge.lexicon.for_children():
+        elif age < _ADULT:
+            children = Audience("children", age or None)
+            if any(mask.any() for mask in self._index.claims.of(children)):
+                self._stated[children] = 1.0
+            options = self._knowledge.lexicon.for_children()
+            if options and age <= _OLDEST_CHILD and not self._catalog.lists_products:
                 self._stated.setdefault(Want(options), 0.0)
-            elif self._index.word_count(word):
-                self._stated[Topic(word)] = 1.0
+
+
+def age_of(mention: Mention) -> float | None:
+    """In years; 0 for a child of any age."""
+    if figure := mention.quantity:
+        return round(figure.low * (exchange(figure.unit, "year") or 1), 1)
+    return age_named(mention.text)
 
 
 def degree_of(mention: Mention) -> Degree | None:
@@ -305,6 +416,8 @@ def demands(mention: Mention, knowledge: Knowledge) -> list[Wish]:
     """What an item must meet to be as the mention says."""
     catalog, column = knowledge.catalog, mention.column or ""
     figure, relation = mention.quantity, mention.relation
+    if mention.need:
+        return [mention.need]
     if figure and relation and column in catalog.numbers:
         return [*limits.ranges(catalog, column, figure, relation)]
     if figure and relation and mention.choices and relation is not Relation.EQUAL:
@@ -316,6 +429,10 @@ def demands(mention: Mention, knowledge: Knowledge) -> list[Wish]:
     return [Want(options) for options in mention.choices] or [
         Topic(knowledge.respelled(mention.text))
     ]
+
+
+def _is_named(value: Value, mention: Mention) -> bool:
+    return name_key(value.name) == name_key(mention.text)
 
 
 def _either(one: Want, other: Want) -> Want:

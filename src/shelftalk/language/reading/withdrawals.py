@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from shelftalk.catalog.words import singular, words
 from shelftalk.language.context import Context
 from shelftalk.language.reading.knowledge import Knowledge
-from shelftalk.language.reading.labels import Act, Kind
+from shelftalk.language.reading.labels import Act, Kind, Role
 from shelftalk.language.reading.limits import for_age
 from shelftalk.language.reading.message import Mention, Message
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Event,
@@ -31,18 +32,29 @@ def of_everything(message: Message, context: Context) -> list[Event]:
         return [*map(Withdraw, wishes), *map(Unlike, state.liked)]
     if Act.UNDO not in message.acts:
         return []
+    undone = [wish for wish in state.wishes if wish not in before.wishes]
+    # "I take that back, show me the canvas ones" is about the material alone.
+    columns = {mention.column for mention in message.having(Role.WANT) if mention.choices}
+    if revised := [wish for wish in undone if not columns.isdisjoint(columns_of(wish))]:
+        return list(map(Withdraw, revised))
     return [
-        *(Withdraw(wish) for wish in state.wishes if wish not in before.wishes),
+        *map(Withdraw, undone),
         *(wish for wish in before.wishes if wish not in state.wishes),
         *(Unlike(item) for item in state.liked if item not in before.liked),
     ]
 
 
-def of_mention(mention: Mention, held: Sequence[Wish], knowledge: Knowledge) -> list[Event]:
+def of_mention(
+    mention: Mention, held: Sequence[Wish], knowledge: Knowledge, lifts: bool
+) -> list[Event]:
+    """Without `lifts` the user only does not know, and so takes nothing back."""
     catalog, column = knowledge.catalog, mention.column
+    if mention.need:
+        return [Withdraw(mention.need)]
     if mention.kind is Kind.AGE:
         ages = {limit.column for limit in for_age(catalog, 0)}
-        return [Withdraw(wish) for wish in held if columns_of(wish) & ages]
+        children = [w for w in held if isinstance(w, Audience) and w.who == "children"]
+        return [Withdraw(wish) for wish in held if columns_of(wish) & ages or wish in children]
     facet, named = catalog.facets.get(column or ""), spoken_of(mention, held, knowledge)
     is_value = facet and not facet.flag and (mention.choices or named)
     if column and (mention.kind is Kind.COLUMN or not is_value):
@@ -50,7 +62,7 @@ def of_mention(mention: Mention, held: Sequence[Wish], knowledge: Knowledge) -> 
         own = (
             w for w in held if column in columns_of(w) and (w in named or not isinstance(w, Avoid))
         )
-        return [*map(Withdraw, own), NoPreference(column)]
+        return [*map(Withdraw, own if lifts else ()), NoPreference(column)]
     events: list[Event] = list(map(Withdraw, named))
     dropped = {option.name for options in mention.choices for option in options}
     for wish in named:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from shelftalk.catalog import Catalog
+from shelftalk.catalog.inference.naming import plural_noun
+from shelftalk.catalog.words import name_key
 from shelftalk.dialogue import Suggestion
-from shelftalk.language.lexicon import Lexicon, table
+from shelftalk.language.lexicon import Lexicon, is_colour, table
 from shelftalk.language.wording.terms import (
     LEADS,
     SELF_EVIDENT,
@@ -13,7 +15,19 @@ from shelftalk.language.wording.terms import (
     phrases,
     with_article,
 )
-from shelftalk.preferences import Avoid, AvoidText, Order, Prefer, Range, Topic, Want, Wish
+from shelftalk.preferences import (
+    Audience,
+    Avoid,
+    AvoidText,
+    Order,
+    Prefer,
+    Range,
+    Topic,
+    Want,
+    Wish,
+)
+
+_SAMPLE = 1000
 
 
 class Speaker:
@@ -29,16 +43,18 @@ class Speaker:
         template = ways[self._turn % len(ways)]
         return template.format(noun=noun, plural=plural, a_noun=with_article(noun), **fields)
 
-    def wishes(self, wishes: Sequence[Wish]) -> str:
+    def wishes(self, wishes: Sequence[Wish], topics: bool = True) -> str:
         """The items that meet some wishes: "comedy films with Tom Hanks, no horror"."""
         catalog = self._catalog
-        before: list[str] = []
-        heads, after = [], []
+        said = [wish.text for wish in wishes if isinstance(wish, Topic)]
+        before = [text for text in said if catalog.lists_products and is_colour(text)]
+        subjects = [f'"{text}"' for text in said if text not in before and topics]
+        heads, after = list[str](), list[str]()
         for want in (wish for wish in wishes if isinstance(wish, Want)):
             text, facet = phrase(catalog, want), catalog.facets.get(want.options[0].column)
             kind = self._lexicon.kind_of(want.options[0].column) or ""
-            if kind == "category" and text.endswith("s"):
-                heads.append(text)
+            if kind == "category" and not heads and (head := self._as_noun(text)):
+                heads.append(head)
             elif facet is None or facet.flag or kind in SELF_EVIDENT:
                 before.insert(0 if kind == "colour" else len(before), text)
             elif kind == "size":
@@ -47,6 +63,7 @@ class Speaker:
                 after.append(f"involving {text}")
             else:
                 after.append(f"{LEADS.get(kind, f'with {facet.label}')} {text}")
+        after += phrases(catalog, (wish for wish in wishes if isinstance(wish, Audience)))
         for limit in phrases(catalog, (wish for wish in wishes if isinstance(wish, Range))):
             labelled = any(limit.startswith(f"{n.label} ") for n in catalog.numbers.values())
             (before if limit.endswith("-known") else after).append("with " * labelled + limit)
@@ -54,14 +71,22 @@ class Speaker:
             f"and {text}" if at and text.split()[0] == after[at - 1].split()[0] else text
             for at, text in enumerate(after)
         ]
-        if topics := phrases(catalog, (wish for wish in wishes if isinstance(wish, Topic))):
-            after.append(f"matching {joined(topics)}")
+        if subjects:
+            after.append(f"{'for' if catalog.lists_products else 'about'} {joined(subjects)}")
         dislikes = phrases(catalog, (w for w in wishes if isinstance(w, Avoid | AvoidText)))
         if absent := [text[3:] for text in dislikes if text.startswith("no ")]:
             after.append(f"without {joined(absent, 'or')}")
         rest = [text for text in dislikes if not text.startswith("no ")]
         rest += phrases(catalog, (wish for wish in wishes if isinstance(wish, Order | Prefer)))
         return ", ".join([" ".join([*before, *(heads or [catalog.plural]), *after]), *rest])
+
+    def _as_noun(self, category: str) -> str | None:
+        """A category in the plural, if it can stand for the items: "dresses", but not "kitchen"."""
+        if category.endswith("s") and not category.endswith("ss"):
+            return category
+        titles = (self._catalog.titles[row] for row in range(min(len(self._catalog), _SAMPLE)))
+        is_noun = any(name_key(title).endswith(name_key(category)) for title in titles)
+        return plural_noun(category) if is_noun else None
 
     def suggestions(self, options: Sequence[Want | Range]) -> tuple[Suggestion, ...]:
         return tuple(Suggestion(phrase(self._catalog, option), (option,)) for option in options)

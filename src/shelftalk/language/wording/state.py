@@ -6,6 +6,7 @@ from typing import Any
 from shelftalk.catalog import Catalog
 from shelftalk.language.wording.terms import newest_names, phrases
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     ItemRef,
@@ -34,6 +35,7 @@ def describe_state(catalog: Catalog, state: Preferences) -> dict[str, Any]:
         "ranges": [_range(limit) for limit in state.of(Range)],
         "topics": [topic.text for topic in state.of(Topic)],
         "disliked_topics": [avoid.text for avoid in state.of(AvoidText)],
+        "audience": [{"who": one.who, "age": one.age} for one in state.of(Audience)],
         "order": order and {"column": order.column, "descending": order.descending},
         "missing": _missing(catalog, state),
         "no_preference": list(state.indifferent),

@@ -6,7 +6,19 @@ from dataclasses import replace
 
 from shelftalk.catalog import Catalog, Measure, Number
 from shelftalk.catalog.cells import is_yes
-from shelftalk.preferences import Avoid, AvoidText, Order, Prefer, Range, Topic, Value, Want, Wish
+from shelftalk.catalog.words import name_key
+from shelftalk.preferences import (
+    Audience,
+    Avoid,
+    AvoidText,
+    Order,
+    Prefer,
+    Range,
+    Topic,
+    Value,
+    Want,
+    Wish,
+)
 
 _EXTREMES = {
     Measure.YEAR: ("oldest", "newest"),
@@ -123,6 +135,10 @@ def phrase(catalog: Catalog, wish: Wish) -> str:
     match wish:
         case Want(options):
             names = list(dict.fromkeys(value_name(catalog, option) for option in options))
+            shortest = min(names, key=len)
+            # "Silver" says it all of "Silver/Black" and "Sterling Silver".
+            if all(name_key(shortest) in name_key(name) for name in names):
+                return shortest
             return joined([*names[:3], "similar"] if len(names) > 4 else names, "or")
         case Avoid(value):
             name = value_name(catalog, value)
@@ -131,6 +147,8 @@ def phrase(catalog: Catalog, wish: Wish) -> str:
             return f"no {text}"
         case Topic(text):
             return f'"{text}"'
+        case Audience(who, age):
+            return f"for {who}" if age is None else f"for age {age:g}"
         case Prefer(preferred):
             return f"ideally {phrase(catalog, preferred)}"
         case Order():
@@ -200,7 +218,7 @@ def _range_phrase(number: Number, limit: Range) -> str:
     if number.measure is Measure.RATING:
         return f"rated {span}"
     if number.measure is Measure.PRICE:
-        return span if span.startswith(("under", "over", "up")) else f"priced {span}"
+        return span if span.startswith(("under", "over")) else f"priced {span}"
     if number.unit or number.measure is Measure.MINUTES:
-        return span
+        return span if span.startswith(("under", "over")) else f"of {span}"
     return f"{number.label} {span}"

@@ -1,12 +1,14 @@
 """Replies that state facts: about items, about the choice of them, or about the catalogue."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from shelftalk.catalog import Facet, Mask, Measure
 from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.meaning import Intent, Question
+from shelftalk.language.wording.answers import Answers
 from shelftalk.language.wording.terms import (
     counted,
     figure,
@@ -16,7 +18,7 @@ from shelftalk.language.wording.terms import (
     newest_names,
 )
 from shelftalk.methods.dreams.exchange import Exchange
-from shelftalk.preferences import Order, Preferences, Want
+from shelftalk.preferences import Order, Preferences, Want, columns_of
 from shelftalk.retrieval.ranking import highest
 from shelftalk.retrieval.rowsets import distinct
 
@@ -24,21 +26,32 @@ _MOST_OPTIONS = 24
 
 
 def answer(exchange: Exchange) -> Reply:
-    meaning = exchange.meaning
+    meaning, answers = exchange.meaning, Answers(exchange.facts, exchange.state.wishes)
     question, rows = meaning.question, meaning.rows
-    if meaning.unrecorded and question == Question():
+    if not rows or (exchange.asks_of_stock and question.in_prose):
+        return unrecorded(exchange) if meaning.unrecorded else which_item(exchange)
+    comparing = meaning.intent is Intent.COMPARE and len(rows) > 1
+    in_general = question == Question() and (question.contrasts or not question.text)
+    if comparing and in_general and not meaning.unrecorded:
+        return _compare(exchange, answers)
+    found, note = answers.answer(rows, question), ""
+    if meaning.unrecorded and not (found.found or exchange.catalog.lists_products):
         return unrecorded(exchange)
-    if not rows:
-        return which_item(exchange)
-    text, spoken_of = exchange.facts.answer(rows, question, exchange.state)
-    lines = [text]
-    if meaning.intent is Intent.COMPARE and question == Question() and (fit := _in_play(exchange)):
+    if meaning.unrecorded and (question.columns or exchange.asks_of_stock):
+        note = exchange.on_unrecorded("unrecorded")
+    if comparing and not found.found:
+        return _compare(exchange, answers, found.text)
+    return exchange.reply(Action.ANSWER, found.text, note, rows=found.rows)
+
+
+def _compare(exchange: Exchange, answers: Answers, opening: str = "") -> Reply:
+    rows = exchange.meaning.rows
+    if not (opening or exchange.meaning.question.contrasts) and (fit := _in_play(exchange)):
         best = min(fit, key=lambda row: _place(exchange, row))
-        lines.append(exchange.speaker.say("pick", name=item_name(exchange.catalog, best)))
-        spoken_of = sorted(rows, key=lambda row: row != best)
-    if meaning.unrecorded:
-        lines.append(exchange.on_unrecorded("unrecorded"))
-    return exchange.reply(Action.ANSWER, *lines, rows=spoken_of)
+        opening = exchange.speaker.say("pick", name=item_name(exchange.catalog, best))
+        rows = tuple(sorted(rows, key=lambda row: row != best))
+    found = answers.comparison(rows)
+    return replace(exchange.reply(Action.ANSWER, opening, found.text, rows=rows), table=found.table)
 
 
 def pick(exchange: Exchange) -> Reply:
@@ -78,6 +91,8 @@ def explain(exchange: Exchange, rows: Sequence[int], trace: Trace | None = None)
     if not rows:
         return which_item(exchange)
     catalog, state, say = exchange.catalog, exchange.state, exchange.speaker.say
+    if len(rows) == 1 and exchange.context.listed and catalog.ref(rows[0]) not in state.shown:
+        return _why_not(exchange, rows[0])
     opening = []
     if state.wishes:
         opening.append(say("why", wishes=exchange.speaker.wishes(state.wishes)))
@@ -89,6 +104,17 @@ def explain(exchange: Exchange, rows: Sequence[int], trace: Trace | None = None)
         opening.append(say("why_popular"))
     lines = reason_lines(exchange, rows)
     return exchange.reply(Action.EXPLAIN, " ".join(opening), *lines, rows=rows, trace=trace)
+
+
+def _why_not(exchange: Exchange, row: int) -> Reply:
+    name, say = item_name(exchange.catalog, row), exchange.speaker.say
+    failed = [wish for wish in exchange.state.wishes if not exchange.index.meeting(wish)[row]]
+    if not failed:
+        return exchange.reply(Action.EXPLAIN, say("why_not_first", name=name), rows=[row])
+    columns = tuple(dict.fromkeys(c for wish in failed for c in sorted(columns_of(wish))))
+    facts = Answers(exchange.facts, ()).answer([row], Question(columns)).text if columns else ""
+    text = say("why_not", name=name, wishes=exchange.speaker.wishes(failed), facts=facts)
+    return exchange.reply(Action.EXPLAIN, text.strip(), rows=[row])
 
 
 def reason_lines(exchange: Exchange, rows: Sequence[int]) -> list[str]:

@@ -1,23 +1,25 @@
 """Replies for when nothing fits: what is missing, and which limit to lift."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from shelftalk.catalog import Mask, Measure
+from shelftalk.catalog import Mask
 from shelftalk.dialogue import Action, Reply, Suggestion
 from shelftalk.language.revision import main_facet
 from shelftalk.language.wording.terms import counted, item_name, joined, phrase, quoted, shortened
-from shelftalk.methods.dreams.answers import commonest
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Order,
     Prefer,
     Range,
     Topic,
+    Value,
     Want,
     Wish,
     Withdraw,
@@ -25,19 +27,23 @@ from shelftalk.preferences import (
 )
 from shelftalk.retrieval.rowsets import distinct
 
+_NEAREST = 3
 _MOST_WEIGHED = 8
 """Only the newest limits are tried in combination."""
 
 
 def unknown_name(exchange: Exchange, name: str) -> Reply:
-    catalog, name = exchange.catalog, shortened(name, 60)
-    kinds = next(iter(catalog.facets.values()), None)
-    if kinds and catalog.number(Measure.PRICE) and name.islower():
-        options = joined(commonest(kinds, np.ones(len(catalog), bool), 5))
-        text = exchange.speaker.say("unknown_kind", name=name, options=options)
-    else:
-        text = exchange.speaker.say("unknown", name=name)
-    return exchange.reply(Action.NO_MATCH, text)
+    """A kind of thing that a shop does not sell gets the nearest kinds as offers."""
+    name, say, kinds = shortened(name, 60), exchange.speaker.say, exchange.kinds
+    offers: tuple[Suggestion, ...] = ()
+    is_kind = exchange.catalog.lists_products and name.islower()
+    text = say("unknown_kind" if is_kind else "unknown", name=name)
+    if is_kind and (facet := kinds.facet):
+        nearest = kinds.nearest(name, _NEAREST)
+        text += " " + say("nearest_kinds", options=joined(nearest))
+        held = [Withdraw(w) for w in exchange.state.of(Want) if facet.name in w.columns]
+        offers = tuple(Suggestion(n, (*held, Want((Value(facet.name, n),)))) for n in nearest)
+    return replace(exchange.reply(Action.NO_MATCH, text, suggestions=offers), missing=name)
 
 
 def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
@@ -58,7 +64,9 @@ def nothing_left(exchange: Exchange, exhausted: bool) -> Reply:
         if suggestions:
             parts.append(say("lift_other", wish=names, count=count))
         else:
-            best = exchange.finder.best(exchange.state.after(events), allowed, 1)
+            near = [Topic(phrase(catalog, w)) for w in lifted if isinstance(w, Want)]
+            steering = near if catalog.lists_products else ()
+            best = exchange.finder.best(exchange.state.after([*events, *steering]), allowed, 1)
             parts.append(
                 say("lift", wish=names, count=count, example=item_name(catalog, best.rows[0]))
             )
@@ -74,7 +82,8 @@ def _lifts(exchange: Exchange, limits: list[Wish]) -> Iterator[tuple[tuple[Wish,
     unmarked = index.unmarked(exchange.state)
     joint = [wish for wish in limits if index.filter.tells_variants_apart(wish)]
     masks = {wish: index.meeting(wish) for wish in limits if wish not in joint}
-    ordered = sorted(limits[-_MOST_WEIGHED:], key=lambda wish: _pain(exchange, wish))
+    liftable = [wish for wish in limits if not _guards_health(wish)]
+    ordered = sorted(liftable[-_MOST_WEIGHED:], key=lambda wish: _pain(exchange, wish))
     for sets in (combinations(ordered, 1), combinations(ordered, 2), combinations(ordered, 3)):
         found = False
         for lifted in sets:
@@ -88,9 +97,16 @@ def _lifts(exchange: Exchange, limits: list[Wish]) -> Iterator[tuple[tuple[Wish,
             return
 
 
+def _guards_health(wish: Wish) -> bool:
+    """A child's age or an allergen is the user's to take back, and never ours to offer."""
+    if isinstance(wish, Audience):
+        return wish.who == "children"
+    return isinstance(wish, AvoidText) and bool(wish.including)
+
+
 def _pain(exchange: Exchange, wish: Wish) -> tuple[int, int]:
     """People mind most about the kind of thing and what they ruled out, least about a number."""
-    if isinstance(wish, Avoid | AvoidText):
+    if isinstance(wish, Avoid | AvoidText | Audience):
         return 2, 0
     kinds = exchange.catalog.facets.get(main_facet(exchange.catalog))
     if kinds and not kinds.multivalued and kinds.name in columns_of(wish):

@@ -7,6 +7,7 @@ from functools import cached_property
 from shelftalk.catalog import Catalog
 from shelftalk.dialogue import Action, Item, Reply, Suggestion, Trace
 from shelftalk.language.context import Context
+from shelftalk.language.kinds import Kinds
 from shelftalk.language.meaning import Meaning
 from shelftalk.language.reader import LONGEST_MESSAGE
 from shelftalk.language.wording.facts import Facts
@@ -25,6 +26,7 @@ _STOCK = "stock"
 class Exchange:
     index: Index
     facts: Facts
+    kinds: Kinds
     config: DreamsConfig
     seed: int
     context: Context
@@ -76,10 +78,14 @@ class Exchange:
         """A reply of one stock sentence."""
         return self.reply(Action.OTHER, self.speaker.say(key, **fields))
 
+    @property
+    def asks_of_stock(self) -> bool:
+        return _STOCK in self.meaning.unrecorded
+
     def on_unrecorded(self, key: str) -> str:
         """What to say of the attributes that were spoken of and that no column holds."""
         labels, sentences = list(self.meaning.unrecorded), []
-        if self.catalog.hides_sold_out and _STOCK in labels:
+        if self.catalog.hides_sold_out and self.asks_of_stock:
             labels.remove(_STOCK)
             sentences.append(self.speaker.say("sold_out_hidden"))
         if labels:

@@ -1,15 +1,35 @@
 """Retrieval for one dialogue, in the order of an outside ranker if there is one."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shelftalk.catalog import Mask, Rows
+from shelftalk.catalog.words import name_key
 from shelftalk.dialogue import Ranker, Turn
+from shelftalk.language import evidence
 from shelftalk.methods.dreams.history import Turns
 from shelftalk.methods.dreams.retrieve import Retrieval, RetrievalConfig, retrieve
-from shelftalk.preferences import Event, ItemRef, Mark, Order, Prefer, Preferences, Topic, Unlike
+from shelftalk.preferences import (
+    Audience,
+    Avoid,
+    AvoidText,
+    Event,
+    ItemRef,
+    Mark,
+    Order,
+    Prefer,
+    Preferences,
+    Topic,
+    Unlike,
+)
 from shelftalk.retrieval import Index
+
+_CLAUSE = re.compile(r"(?=[,.;!?]| (?:but|without|with no|that|which|rather|instead|not|no) )")
+_LONGEST_REQUEST, _JUDGED = 400, 12
+_SUITS = 3.0
+"""The weight of being the wrong kind of thing, against the logarithm of an item's place."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +42,11 @@ class Finder:
     def best(self, state: Preferences, allowed: Mask, k: int) -> Retrieval:
         """The items that meet the preferences, the newest counting most, and then the others."""
         leading = allowed
-        for preference in reversed(state.of(Prefer)):
-            narrower = leading & self.index.meeting(preference.wish)
+        claimed = (w for w in state.wishes if isinstance(w, AvoidText | Audience))
+        confirmed = [self.index.claims.of(wish).confirmed for wish in claimed]
+        preferred_rows = (self.index.meeting(one.wish) for one in reversed(state.of(Prefer)))
+        for mask in (*confirmed, *preferred_rows):
+            narrower = leading & mask
             leading = narrower if narrower.any() else leading
         first = self._ranked(state, leading, k)
         if leading is allowed or np.count_nonzero(first.on_topic) >= k:
@@ -36,11 +59,31 @@ class Finder:
         order = order[self._first_of_each_work(rows[order])][:k]
         scores = np.minimum.accumulate(np.concatenate([first.scores, rest.scores])[order])
         preferred = int(first.on_topic.sum()) if on_topic.any() else len(first.rows)
-        return Retrieval(rows[order], scores, first.queries, on_topic[order], None, preferred)
+        exact = first.exact + rest.exact * (first.exact == preferred)
+        return Retrieval(
+            rows[order], scores, first.queries, on_topic[order], None, preferred, exact
+        )
+
+    def reranked(self, state: Preferences, found: Retrieval) -> Retrieval:
+        """A product that is asked for by name is plain. For a longer need, the best are judged."""
+        request, count = (
+            self._request(state),
+            min(found.preferred or _JUDGED, _JUDGED, len(found.rows)),
+        )
+        if found.exact or count < 2 or not (request and self.index.catalog.lists_products):
+            return found
+        if self.scorer or state.of(Order) or state.liked:
+            return found
+        suits = evidence.suits(request, [self.index.texts[row] for row in found.rows[:count]])
+        order = np.arange(len(found.rows))
+        order[:count] = np.argsort(
+            np.log1p(order[:count]) + _SUITS * suits[:, evidence.Bearing.NONE], kind="stable"
+        )
+        return replace(found, rows=found.rows[order])
 
     def _ranked(self, state: Preferences, allowed: Mask, k: int) -> Retrieval:
         """The scorer's choices lead, and retrieval fills the places that it leaves."""
-        found = retrieve(self.index, state, allowed, k, self.config)
+        found = retrieve(self.index, state, allowed, k, self.config, self._request(state))
         if self.scorer is None or state.of(Order) or not found.on_topic.any():
             return found
         if state.of(Topic):
@@ -51,6 +94,23 @@ class Finder:
         rows = np.concatenate([chosen[allowed[chosen]], found.rows])
         # Scores and topic flags go by place, so they hold for the new order too.
         return replace(found, rows=rows[self._first_of_each_work(rows)][: len(found.rows)])
+
+    def _request(self, state: Preferences) -> str:
+        """The message that brought the newest topic, less the clauses about what is unwanted."""
+        topics, message, request, held = state.of(Topic)[-1:], "", "", False
+        for turn in self.turns if topics else ():
+            message = turn.text if turn.speaker == "user" else message
+            if turn.state:
+                held, before = topics[0] in turn.state.wishes, held
+                request = message if held and not before else request
+        gone: list[Topic | AvoidText] = [
+            *state.of(AvoidText),
+            *(w for w in state.corrected if isinstance(w, Topic)),
+        ]
+        unwanted = [wish.text for wish in gone] + [wish.value.name for wish in state.of(Avoid)]
+        clauses = _CLAUSE.split(request[:_LONGEST_REQUEST])
+        kept = (c for c in clauses if not any(name_key(one) in name_key(c) for one in unwanted))
+        return "".join(kept)
 
     def _first_of_each_work(self, rows: Rows) -> Rows:
         return np.sort(np.unique(self.index.catalog.works[rows], return_index=True)[1])

@@ -1,6 +1,6 @@
 """The turn that searches: filter, retrieve (EXNode), choose an action (ELNode), and word it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from shelftalk.catalog import Mask, Measure
 from shelftalk.dialogue import Action, Reply, Trace
 from shelftalk.language.meaning import Intent
-from shelftalk.language.wording.terms import joined, phrases, quoted, shortened
+from shelftalk.language.wording.terms import joined, phrase, phrases, quoted, shortened
 from shelftalk.methods.dreams.answers import explain, pick
 from shelftalk.methods.dreams.dead_ends import nothing_left
 from shelftalk.methods.dreams.exchange import Exchange
@@ -18,10 +18,21 @@ from shelftalk.methods.dreams.search import Decision, Situation
 from shelftalk.methods.dreams.situations import list_size, situation_of
 from shelftalk.methods.options import LONGEST_LIST
 from shelftalk.methods.replying import TRACED_ITEMS
-from shelftalk.preferences import ItemRef, Order, Range, Topic, Unlike, Want, Wish, plain
+from shelftalk.preferences import (
+    Audience,
+    AvoidText,
+    ItemRef,
+    Order,
+    Range,
+    Topic,
+    Unlike,
+    Want,
+    Wish,
+    plain,
+)
 
 _CANDIDATES = 500
-_MOST_NAMED = 3
+_MOST_NAMED, _SHORT_TOPIC = 3, 3
 
 
 def recommend_or_ask(exchange: Exchange) -> Reply:
@@ -39,6 +50,14 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
             return pick(exchange)
         return _from_those_shown(exchange, fitting) or nothing_left(exchange, bool(fitting.any()))
     found = exchange.finder.best(state, allowed, _CANDIDATES)
+    found = exchange.finder.reranked(state, found)
+    is_new = any(isinstance(wish, Topic) for wish in exchange.added)
+    if (
+        is_new
+        and not found.on_topic.any()
+        and (again := _from_those_shown(exchange, fitting, False))
+    ):
+        return again
     situation = situation_of(exchange, found, int(allowed.sum()))
     decision = exchange.policy(
         exchange.catalog, situation, exchange.config.search, exchange.seed + exchange.context.turn
@@ -49,6 +68,9 @@ def recommend_or_ask(exchange: Exchange) -> Reply:
     if decision.action is Action.EXPLAIN:
         return explain(exchange, exchange.context.present, trace)
 
+    if found.exact:
+        # Someone who asks for mittens is not helped by the gloves that would fill the list.
+        decision = replace(decision, rows=decision.rows[: found.exact])
     speaker, asking = exchange.speaker, decision.action is Action.ASK
     suggestions = speaker.suggestions(_obtainable(exchange, decision.options))
     question = ""
@@ -89,7 +111,7 @@ def show_again(exchange: Exchange) -> Reply:
     return exchange.reply(Action.RECOMMEND, opening, *_entries(exchange, rows), rows=rows)
 
 
-def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
+def _from_those_shown(exchange: Exchange, fitting: Mask, exhausted: bool = True) -> Reply | None:
     """A wish that only earlier items meet is a request for those."""
     state = exchange.state
     stated = [plain(event) for event in exchange.meaning.events if isinstance(event, Wish)]
@@ -97,9 +119,9 @@ def _from_those_shown(exchange: Exchange, fitting: Mask) -> Reply | None:
     allowed = fitting & _unjudged(exchange)
     found = exchange.finder.best(state, allowed, LONGEST_LIST)
     on_topic = found.on_topic.any() and any(isinstance(wish, Topic) for wish in stated)
-    if not (allowed.any() and (limits or on_topic)):
+    if not (allowed.any() and ((limits and exhausted) or on_topic)):
         return None
-    rows = found.rows[: list_size(exchange)].tolist()
+    rows = (found.rows[found.on_topic] if on_topic else found.rows)[: list_size(exchange)].tolist()
     opening = exchange.speaker.say("list_narrowed", wishes=exchange.speaker.wishes(state.wishes))
     lines = opening, *_entries(exchange, rows)
     return exchange.reply(Action.RECOMMEND, *lines, rows=rows, trace=_trace(exchange, found, rows))
@@ -160,7 +182,7 @@ def _opening(exchange: Exchange, decision: Decision) -> str:
     before = exchange.context.state
     if decision.doubted:
         return speaker.say("list_doubted", value=decision.doubted.name)
-    wishes = speaker.wishes(state.wishes) if state.wishes else ""
+    wishes = speaker.wishes(state.wishes, topics=False) if state.wishes else ""
     if intent is Intent.UNDO and wishes:
         return speaker.say("list_undone", wishes=wishes)
     unchanged = (state.wishes, state.liked) == (before.wishes, before.liked)
@@ -182,8 +204,11 @@ def _opening(exchange: Exchange, decision: Decision) -> str:
         return speaker.say(
             "list_similar", liked=titles, wishes=f", and want {wishes}" * bool(wishes)
         )
-    if wishes:
+    if wishes and wishes == speaker.wishes(state.wishes):
         return speaker.say("list_wishes", wishes=wishes)
+    if wishes:
+        bare = wishes == exchange.catalog.plural
+        return speaker.say("list_topics" if bare else "list_suited", wishes=wishes)
     ranked = exchange.catalog.number(Measure.POPULARITY) or exchange.catalog.number(Measure.RATING)
     return speaker.say("list_plain" if ranked else "list_plain_unranked")
 
@@ -198,21 +223,39 @@ def _caveats(
     exchange: Exchange, situation: Situation, found: Retrieval, decision: Decision
 ) -> list[str]:
     speaker = exchange.speaker
-    caveats = [speaker.say("short")] if len(decision.rows) < situation.list_size else []
+    is_all = len(decision.rows) < situation.list_size and not found.exact
+    caveats = [speaker.say("short")] if is_all else []
     on_topic = int(np.isin(decision.rows, found.rows[found.on_topic]).sum())
-    topics = joined(phrases(exchange.catalog, exchange.state.of(Topic)))
-    if (
-        topics
-        and exchange.catalog.description is None
-        and any(isinstance(w, Topic) for w in exchange.added)
-    ):
+    # No row spells out a situation, so only short topics are worth a caveat.
+    short = [t for t in exchange.state.of(Topic) if len(t.text.split()) <= _SHORT_TOPIC]
+    topics = joined(phrases(exchange.catalog, short))
+    untold = not exchange.catalog.lists_products and exchange.catalog.description is None
+    if topics and untold and any(isinstance(w, Topic) for w in exchange.added):
         caveats.append(speaker.say("titles_only", topics=topics))
-    elif on_topic == 0:
+    elif topics and on_topic == 0:
         caveats.append(speaker.say("off_topic", topics=topics))
-    elif on_topic < len(decision.rows):
+    elif topics and on_topic < len(decision.rows):
         count = "is" if on_topic == 1 else f"{on_topic} are"
         caveats.append(speaker.say("partly_on_topic", count=count, topics=topics))
-    return caveats
+    return [*caveats, *_unconfirmed(exchange, decision.rows)]
+
+
+def _unconfirmed(exchange: Exchange, rows: Sequence[int]) -> Iterator[str]:
+    """Where a row's silence could do harm: about an allergen, or about a child's age."""
+    for wish in exchange.state.wishes:
+        if isinstance(wish, AvoidText):
+            claim = f"free from {wish.text}"
+        elif isinstance(wish, Audience) and wish.who == "children":
+            claim = f"suitable {phrase(exchange.catalog, wish)}"
+        else:
+            continue
+        confirmed = exchange.index.claims.of(wish).confirmed
+        matters = confirmed.any() or not isinstance(wish, AvoidText) or wish.including
+        silent = [exchange.catalog.titles[row] for row in rows if not confirmed[row]]
+        if silent and matters and (exchange.catalog.lists_products or isinstance(wish, Audience)):
+            claim = f"{'are' if silent[1:] else 'is'} {claim}"
+            names = "these" if len(silent) == len(rows) > 1 else joined(silent)
+            yield exchange.speaker.say("unconfirmed", names=names, claim=claim)
 
 
 def _entries(exchange: Exchange, rows: Sequence[int]) -> list[str]:

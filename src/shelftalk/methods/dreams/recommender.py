@@ -50,7 +50,7 @@ class Dreams:
         self._config = (config or DreamsConfig()).ablated()
         reader = LocalReader(index)
         self.historian = Historian(index, reader.read, self._config.ablation.keeps_state)
-        self._facts = Facts(index, reader.lexicon)
+        self._facts, self._kinds = Facts(index, reader.lexicon), reader.knowledge.kinds
         self.counts = Counts()
         """What became of the model's work: readings, wordings, and those set aside."""
         self._assistant = None if llm is None else _assistant(reader, llm, self.counts)
@@ -74,7 +74,7 @@ class Dreams:
         meaning = listener.understand(dialogue[-1], context)
         state = context.state.after(meaning.events)
         finder = self._finder((*earlier, dialogue[-1], Turn("system", state=state)))
-        means = self._index, self._facts, self._config, self._seed
+        means = self._index, self._facts, self._kinds, self._config, self._seed
         return respond(Exchange(*means, context, meaning, finder, self.policy))
 
     def policy(

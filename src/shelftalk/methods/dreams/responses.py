@@ -1,6 +1,7 @@
 """Choosing the kind of reply. Only a turn that calls for items or a question needs the search."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from shelftalk.dialogue import Action, Reply
 from shelftalk.language.meaning import Intent
@@ -9,7 +10,7 @@ from shelftalk.methods.dreams import answers, dead_ends
 from shelftalk.methods.dreams.exchange import Exchange
 from shelftalk.methods.dreams.lists import recommend_or_ask, show_again
 from shelftalk.methods.dreams.search.moves import MAX_QUESTIONS_IN_A_ROW
-from shelftalk.preferences import Want
+from shelftalk.preferences import Topic, Want
 
 _NOTHING_TO_ADD = (Intent.NO, Intent.ASIDE, Intent.THANKS)
 """What "no, that's it" may be read as, after an open question."""
@@ -24,7 +25,13 @@ def respond(exchange: Exchange, recommend: Recommend = recommend_or_ask) -> Repl
         return dead_ends.unknown_name(exchange, meaning.unknown)
     if exchange.invited and meaning.intent in _NOTHING_TO_ADD:
         return recommend(exchange)
+    about_list = meaning.intent in (Intent.QUESTION, Intent.COMPARE, Intent.WHY)
+    if about_list and not (meaning.rows or context.listed or context.focus or meaning.unrecorded):
+        # Someone who asks about items before there are any is waiting for some.
+        return recommend(replace(exchange, meaning=replace(meaning, intent=Intent.SURPRISE)))
     match meaning.intent:
+        case Intent.ASIDE if not context.listed:
+            return recommend(exchange)
         case Intent.QUESTION | Intent.COMPARE:
             return answers.answer(exchange)
         case Intent.WHY:
@@ -71,7 +78,9 @@ def _has_other_names(exchange: Exchange) -> bool:
         for w in exchange.added
         if isinstance(w, Want) and any(facets[c].people for c in w.columns & facets.keys())
     )
-    return any(people) or exchange.state.liked != exchange.context.state.liked
+    # "A sandwich like the ones from Subway" can do without the name.
+    compared = exchange.meaning.unknown_liked and any(isinstance(w, Topic) for w in exchange.added)
+    return any(people) or compared or exchange.state.liked != exchange.context.state.liked
 
 
 def _accept(exchange: Exchange) -> Reply:

@@ -24,7 +24,10 @@ _JUDGED_ITEMS = 5
 _VARIED_ITEMS = 30
 _ON_TOPIC = 16.0
 """More than all other signals can add up to, so nothing popular passes an item on the topic."""
+_NEAR_TOPIC = 0.05
+"""No row spells out a long need, so having its words counts for little."""
 _OLDER_TOPIC = 0.85
+_WHOLE_PRODUCTS, _WHOLE_WORKS = 0.75, 0.3
 
 
 class RetrievalConfig(Options):
@@ -53,6 +56,8 @@ class Retrieval:
     """The best rows by the plain query, where a refinement beat it."""
     preferred: int = 0
     """How many of the first rows meet a preference that the others do not."""
+    exact: int = 0
+    """How many of the first products have the very words of a plain need."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +71,17 @@ class _Refinement:
 
 
 def retrieve(
-    index: Index, prefs: Preferences, allowed: Mask, k: int, config: RetrievalConfig
+    index: Index,
+    prefs: Preferences,
+    allowed: Mask,
+    k: int,
+    config: RetrievalConfig,
+    request: str = "",
 ) -> Retrieval:
-    """The best `k` of the allowed rows."""
+    """The best `k` of the allowed rows. `request` is the need in the user's own words."""
     if k < 1 or not allowed.any():
         return Retrieval(np.empty(0, np.int64), np.empty(0, np.float32), (), np.empty(0, np.bool_))
-    evidence = gather(index, prefs, allowed)
+    evidence = gather(index, prefs, allowed, request)
     for order in prefs.of(Order):
         if order.column in index.catalog.numbers:
             figures = index.filter.figures(order.column, prefs.wishes, highest=order.descending)
@@ -88,11 +98,16 @@ def retrieve(
         for at, (way, value) in enumerate(zip(refinements, values, strict=True))
     )
     unrefined = evidence.rows[_listed(evidence, tried[0], TRACED_ITEMS)] if winner else None
-    return Retrieval(evidence.rows[places], scores, queries, evidence.on_topic[places], unrefined)
+    exact = int(np.logical_and.accumulate(evidence.worded[places]).sum())
+    exact *= bool(evidence.topics) and evidence.plain and index.catalog.lists_products
+    on_topic = evidence.on_topic[places]
+    return Retrieval(evidence.rows[places], scores, queries, on_topic, unrefined, exact=exact)
 
 
 def _refinements(evidence: Evidence) -> list[_Refinement]:
     """Those that would make a difference for this state, the plain one first."""
+    if not evidence.plain and evidence.request is not None:
+        return [_Refinement("meaning first", words=0.25)]
     topics, liked = len(evidence.topics), len(evidence.seeds)
     meaningful = topics > 0 and evidence.index.scanner is not None
     offers = (
@@ -114,9 +129,13 @@ def _score(evidence: Evidence, way: _Refinement, config: RetrievalConfig) -> Sco
         scores += way.liked * config.liked * likeness
     if evidence.topics:
         matches = [way.words * t.words + (1 - way.words) * t.meaning for t in evidence.topics]
-        relevance = _recency(len(matches), way.older_topic) @ np.stack(matches)
+        relevance = _recency(len(matches), evidence.newest, way.older_topic) @ np.stack(matches)
+        if evidence.request is not None:
+            relevance = (
+                _whole(evidence) * evidence.request.nearness + (1 - _whole(evidence)) * relevance
+            )
         scores += _expanded(evidence, relevance) if way.expanded else relevance
-        scores += _ON_TOPIC * evidence.topics_met
+        scores += (_ON_TOPIC if evidence.plain else _NEAR_TOPIC) * evidence.tiers
     return scores
 
 
@@ -126,9 +145,14 @@ def _background(evidence: Evidence, config: RetrievalConfig) -> Scores:
     return np.asarray(merit - config.rejected * evidence.rejected, np.float32)
 
 
-def _recency(count: int, older: float) -> Scores:
+def _whole(evidence: Evidence) -> float:
+    """The share of relevance that comes from the request as a whole, and not from its topics."""
+    return _WHOLE_PRODUCTS if evidence.index.catalog.lists_products else _WHOLE_WORKS
+
+
+def _recency(count: int, newest: int, older: float) -> Scores:
     """Shares for topics, oldest first."""
-    weights = np.array([older] * (count - 1) + [1.0], np.float32)
+    weights = np.array([older] * (count - newest) + [1.0] * newest, np.float32)
     return weights / np.float32(weights.sum())
 
 
@@ -151,7 +175,7 @@ def _listed(evidence: Evidence, scores: Scores, k: int) -> Rows:
     groupings = [series(map(title, evidence.rows[head].tolist()), map(title, evidence.seeds))]
     if len(evidence.seeds) > 1:
         groupings.append(evidence.liked[:, head].argmax(axis=0).tolist())
-    head[:] = head[without_runs(evidence.topics_met[head].tolist(), *groupings)]
+    head[:] = head[without_runs(evidence.tiers[head].tolist(), *groupings)]
     return places[:k]
 
 
@@ -169,6 +193,8 @@ def _judge(evidence: Evidence, places: Rows, config: RetrievalConfig) -> float:
         meaning = np.array([topic.meaning[places] for topic in evidence.topics])
         agreed = meaning * (0.75 + 0.25 * words)
         value += discounts @ (agreed.mean(axis=0) + agreed.min(axis=0)) / 2
+    if evidence.request is not None:
+        value += _whole(evidence) * discounts @ evidence.request.nearness[places]
     if evidence.seeds:
         liked = evidence.liked[:, places]
         value += config.liked * (discounts @ liked.mean(axis=0) + liked.max(axis=1).min()) / 2
@@ -180,7 +206,7 @@ def _ordered(
 ) -> Retrieval:
     """Sort the rows that meet most topics by the number. The others follow by score."""
     keys = np.nan_to_num(-values if order.descending else values, nan=np.inf)
-    apart = evidence.topics_met < evidence.topics_met.max()
+    apart = evidence.tiers < evidence.tiers.max()
     scores = _score(evidence, _Refinement("balanced"), config)
     ranking = np.lexsort((-scores, np.where(apart, 0, keys), apart))
     standing = np.linspace(1, 0, len(ranking))

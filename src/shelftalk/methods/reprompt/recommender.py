@@ -53,7 +53,7 @@ class Reprompt:
         self._config, self._seed, self._llm = config, seed, llm
         reader = LocalReader(index)
         self._historian = Historian(index, reader.read)
-        self._facts = Facts(index, reader.lexicon)
+        self._facts, self._kinds = Facts(index, reader.lexicon), reader.knowledge.kinds
         self._transcript = Transcript(index, config)
         self.counts = Counts()
         """The titles that the model named, those that matched no item, and its faults."""
@@ -84,7 +84,9 @@ class Reprompt:
         state = context.state.after(meaning.events)
         turns = (*earlier, dialogue[-1], Turn("system", state=state))
         finder = Finder(index, plain.retrieval, None, turns)
-        exchange = Exchange(index, self._facts, plain, self._seed, context, meaning, finder, decide)
+        exchange = Exchange(
+            index, self._facts, self._kinds, plain, self._seed, context, meaning, finder, decide
+        )
         if meaning.intent is Intent.WHY:
             return replies.explained(exchange)
         shown = list(context.present)

@@ -9,7 +9,7 @@ from itertools import groupby
 from shelftalk.dialogue import Turn
 from shelftalk.llm.usage import estimate_tokens
 from shelftalk.server.allowance import without_model
-from shelftalk.server.conversations import Conversations
+from shelftalk.server.conversations import Conversations, whole_characters
 from shelftalk.server.errors import invalid, reporting_failure
 from shelftalk.server.openai import schemas
 from shelftalk.server.openai.history import History
@@ -54,7 +54,7 @@ class Completions:
         said = [one for one in said if one.role != "user" or len(one.text) <= longest]
         turns = []
         for role, run in groupby(said, lambda one: one.role):
-            text = "\n".join(one.text for one in run)
+            text = whole_characters("\n".join(one.text for one in run))
             turns.append(Turn("user", text[-longest:]) if role == "user" else Turn("system", text))
         if (len(turns) + 1) // 2 > (most := self._settings.max_turns):
             raise invalid(

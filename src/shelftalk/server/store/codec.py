@@ -11,6 +11,7 @@ from typing import Any, assert_never
 
 from shelftalk.dialogue import Action, Suggestion, Turn
 from shelftalk.preferences import (
+    Audience,
     Avoid,
     AvoidText,
     Event,
@@ -62,6 +63,7 @@ def _turn_json(turn: Turn) -> Json:
         "items": _items_json(turn.items),
         "action": turn.action and turn.action.value,
         "asks": turn.asks,
+        "missing": turn.missing,
         "suggestions": [
             {"label": one.label, "events": [_event_json(event) for event in one.events]}
             for one in turn.suggestions
@@ -95,8 +97,11 @@ def _event_json(event: Event) -> Json:
             return {"kind": "range", **{name: getattr(event, name) for name in _RANGE_FIELDS}}
         case Topic(text):
             return {"kind": "topic", "text": text}
-        case AvoidText(text, including):
-            return {"kind": "avoid_text", "text": text, "including": including}
+        case AvoidText(text, including, unless):
+            record: Json = {"kind": "avoid_text", "text": text, "including": including}
+            return record | {"unless": unless} if unless else record
+        case Audience(who, age):
+            return {"kind": "audience", "who": who, "age": age}
         case Order(column, descending):
             return {"kind": "order", "column": column, "descending": descending}
         case Prefer(wish):
@@ -124,7 +129,10 @@ def _event(record: Json) -> Any:
         case "topic":
             return Topic(record["text"])
         case "avoid_text":
-            return AvoidText(record["text"], tuple(record["including"]))
+            phrases = (tuple(record.get(name, ())) for name in ("including", "unless"))
+            return AvoidText(record["text"], next(phrases), next(phrases))
+        case "audience":
+            return Audience(record["who"], record["age"])
         case "order":
             return Order(record["column"], record["descending"])
         case "prefer":
@@ -154,6 +162,7 @@ class _Decoder:
             items=tuple(starmap(ItemRef, record.get("items", ()))),
             action=Action(record["action"]) if "action" in record else None,
             asks=record.get("asks"),
+            missing=record.get("missing"),
             suggestions=tuple(
                 Suggestion(one["label"], tuple(map(_event, one["events"])))
                 for one in record.get("suggestions", ())

@@ -72,6 +72,8 @@ def summarize(stored: Iterable[Stored]) -> Summary:
 def _misses(exchange: Exchange) -> Iterator[Miss]:
     answer, stuck = exchange.answer, exchange.answer.action is Action.NO_MATCH
     found = [*_found(answer.text, _REMARKS)]
+    if answer.missing and not found:
+        found = [("unknown name", answer.missing)]
     if stuck and not found:
         found = [*_found(answer.text, _DEAD_ENDS)][:1]
     if found or stuck:

@@ -2,8 +2,10 @@
 
 import math
 import re
+from functools import cache
 
 from shelftalk.catalog.columns import Facet, Measure, Number
+from shelftalk.language.lexicon import table
 from shelftalk.methods.dreams.search.config import SearchConfig
 
 # Everyone wants the best and the best known, so ratings and popularity are not asked about.
@@ -14,7 +16,11 @@ _LONG_MENU_CHANCE = 0.15
 _ONE_NAME_CHANCE, _ANY_NAME_CHANCE = 0.2, 0.35
 _SAMPLE = 20
 
-_CODE_WORDS = frozenset({"id", "ids", "code", "codes", "key", "sku", "isbn", "ean", "upc", "zip"})
+_CODE_WORDS = frozenset(
+    {"id", "ids", "code", "codes", "key", "sku", "isbn", "ean", "upc", "zip"}
+) | {
+    *("postcode", "postal", "phone", "telephone", "address"),
+}
 _BOOKKEEPING_WORDS = _CODE_WORDS | {
     *("count", "counts", "votes", "ratings", "reviews", "views", "sales", "stock", "quantity"),
     *("rank", "index", "timestamp", "lat", "latitude", "lon", "lng", "longitude"),
@@ -29,7 +35,7 @@ def chance_of_knowing(column: Facet | Number, config: SearchConfig) -> float:
 
 
 def facet_chance(facet: Facet) -> float:
-    if _holds_codes(facet):
+    if facet.loose or _holds_codes(facet):
         return 0.0
     if facet.people:
         # It is easier to name one of an item's several people than its only one.
@@ -40,9 +46,23 @@ def facet_chance(facet: Facet) -> float:
 
 
 def _number_chance(number: Number) -> float:
-    if number.measure is Measure.OTHER and name_words(number.name) & _BOOKKEEPING_WORDS:
+    if number.measure is Measure.OTHER and _everyday_numbers().isdisjoint(name_words(number.name)):
         return 0.0
     return _BY_MEASURE.get(number.measure, 0.0)
+
+
+@cache
+def _everyday_numbers() -> frozenset[str]:
+    """Words for the quantities that people choose by. Nobody has a torque figure in mind."""
+    entries = (e for e in table("attributes")["attribute"] if "units" in e)
+    names = (
+        name
+        for e in entries
+        if e["label"] not in ("popularity", "box office")
+        for name in e["columns"]
+    )
+    singulars = {name for name in names if " " not in name}
+    return frozenset({*singulars, *(f"{name}s" for name in singulars)} - _BOOKKEEPING_WORDS)
 
 
 def name_words(name: str) -> set[str]:
