@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from shelftalk.dialogue import Action, Cell
 from shelftalk.server.event_schemas import Event, Strict
@@ -12,6 +12,8 @@ _MOST_EVENTS = 50
 
 class Message(Strict):
     """Text, events or both. The longest text is `max_message` in /api/catalog."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "What do you recommend?"}]})
 
     text: str = ""
     events: list[Event] = Field(default=[], max_length=_MOST_EVENTS)

@@ -193,7 +193,9 @@ class Answers:
             )
             if quotes and (unfit or len(tests) == 1):
                 return Finding(not unfit, quotes[:1])
-        return None
+        # A plot is too little to vouch for a child's age by.
+        aged = any(isinstance(test, Audience) for test in tests)
+        return Finding() if aged and not self._catalog.lists_products else None
 
     def _offer(self, row: int, wishes: Sequence[Wish] = ()) -> Offer:
         return self._index.filter.offer(row, wishes)
