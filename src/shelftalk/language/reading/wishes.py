@@ -7,7 +7,6 @@ from itertools import compress
 
 import numpy as np
 
-from shelftalk.catalog import Facet, Measure
 from shelftalk.catalog.words import name_key, words
 from shelftalk.language.context import Context
 from shelftalk.language.reading import limits, withdrawals
@@ -17,8 +16,9 @@ from shelftalk.language.reading.labels import Act, Kind, Relation, Role
 from shelftalk.language.reading.message import LIKELY, SURE, Mention, Message
 from shelftalk.language.reading.needs import age_named
 from shelftalk.language.reading.proposals import Match
-from shelftalk.language.reading.quantities import dimensions, exchange
-from shelftalk.language.revision import Manner, compete, main_facet, revise
+from shelftalk.language.reading.quantities import exchange
+from shelftalk.language.reading.vetting import Vetting
+from shelftalk.language.revision import Manner, compete, revise
 from shelftalk.preferences import (
     Audience,
     Avoid,
@@ -38,10 +38,7 @@ from shelftalk.retrieval.filtering import within
 _MANNERS = {Act.MEANT: Manner.CORRECTING, Act.INSTEAD: Manner.REPLACING, Act.ALSO: Manner.NARROWING}
 _ALTERNATIVES = re.compile(r",? n?or |, | ?/ ?", re.IGNORECASE)
 _OLDEST_CHILD, _ADULT = 12, 18
-_SHORT_MENU, _SPARSE, _COMMON_TAG = 25, 0.3, 5
 _HEEDED = 0.35
-_DETERMINERS = {"a", "an", "any", "some"}
-_SELLING = {"sell", "stock", "carry"}
 
 
 class Wishes:
@@ -52,6 +49,7 @@ class Wishes:
     ) -> None:
         self._message, self._knowledge, self._context = message, knowledge, context
         self._index, self._catalog, self._anchors = knowledge.index, knowledge.catalog, anchors
+        self._vetting = Vetting(message, knowledge, context)
         self._lifted: list[Event] = []
         self._stated: dict[Wish, float] = {}
         """Each with its certainty."""
@@ -162,16 +160,16 @@ class Wishes:
             self._stated |= {Topic(mention.text): 1.0} if found else {}
 
     def _want(self, mention: Mention) -> None:
-        if self._is_for_children(mention):
+        if self._vetting.is_for_children(mention):
             self._for_age(mention)
             return
-        if self._is_stray(mention):
+        if self._vetting.is_stray(mention):
             mention = replace(mention, attribute=None, choices=(), quantity=None, paraphrase=False)
         facet = None if mention.choices else self._catalog.facets.get(mention.column or "")
-        if self._is_unsold(mention, facet):
+        if self._vetting.is_unsold(mention, facet):
             self.unknown = self.unknown or mention.text
             return
-        if facet and not self._is_kind(facet) and self._is_absent(mention, facet):
+        if facet and not self._vetting.is_kind(facet) and self._vetting.is_absent(mention, facet):
             if facet.people:
                 self.unknown = self.unknown or mention.text
             else:
@@ -183,108 +181,24 @@ class Wishes:
             return
         # A shop's own word for a kind of thing leaves little to doubt.
         own = self._catalog.facets.get(mention.column or "")
-        plain = own and self._is_kind(own) and mention.match is Match.WHOLE
+        plain = own and self._vetting.is_kind(own) and mention.match is Match.WHOLE
         certainty = max(mention.certainty, SURE if plain and mention.certainty >= LIKELY else 0)
         for wish in demands(mention, self._knowledge):
             self._state(wish, certainty)
             self._kept += [wish] * (mention.role is Role.KEEP)
-        if self._is_narrower(mention):
+        if self._vetting.is_narrower(mention):
             self._stated[Topic(mention.text)] = 1.0
         if mention.paraphrase and (
             mention.certainty < LIKELY or self._index.word_count(mention.text)
         ):
             # The words may say more than the value, as "baseball" does beside "sport".
             self._stated[Topic(mention.text)] = 1.0
-        if facet and self._is_kind(facet) and not facet.multivalued:
+        if facet and self._vetting.is_kind(facet) and not facet.multivalued:
             # "A scarf" ends the wish for dresses, even where scarves are no category.
             rows = self._index.naming(mention.text.split()[-1])
             wants = (w for w in self._held if isinstance(w, Want) and facet.name in w.columns)
             apart = (want for want in wants if not self._index.meeting(want)[rows].any())
             self._lifted += map(Withdraw, apart if len(rows) else ())
-
-    def _is_narrower(self, mention: Mention) -> bool:
-        """Whether a synonym names only some products of its value, as "mittens" does of gloves."""
-        if mention.match is not Match.SYNONYM or not self._catalog.lists_products:
-            return False
-        meeting = self._index.meeting(Want(mention.choices[0])) if mention.choices else None
-        return (
-            meeting is not None
-            and 0 < meeting[self._index.naming(mention.text)].sum() < meeting.sum()
-        )
-
-    def _is_for_children(self, mention: Mention) -> bool:
-        """ "For kids", where no column of the shop says whom an item is for."""
-        lexicon, facet = self._knowledge.lexicon, self._catalog.facets.get(mention.column or "")
-        telling = [word for word in words(mention.text) if word not in lexicon.chatter]
-        if not self._catalog.lists_products or len(telling) != 1 or age_named(telling[0]) is None:
-            return False
-        return (
-            not (facet and mention.choices) or facet.loose or lexicon.kind_of(facet.name) == "brand"
-        )
-
-    def _is_stray(self, mention: Mention) -> bool:
-        """Whether a link would make a filter of words that rows can answer to in other ways."""
-        facet = self._catalog.facets.get(mention.column or "")
-        if figure := mention.quantity:
-            # "200 lumens" is no price.
-            english, price = self._knowledge.english, self._catalog.number(Measure.PRICE)
-            strange = figure.unit.isalpha() and english.count(figure.unit) < english.RARE
-            known = dimensions(figure.unit) or not self._index.word_count(figure.unit)
-            return bool(price and mention.column == price.name and strange and not known)
-        if facet is None or facet.people or facet.flag or facet.name == self._context.asked:
-            return False
-        if not self._catalog.lists_products:
-            # A book's tags are its genres, but "country" is no album of that name.
-            tags = (v for part in mention.choices for v in part if _is_named(v, mention))
-            return facet.loose and sum(len(self._index.having(v)) for v in tags) < _COMMON_TAG
-        if facet.loose or not mention.choices:
-            return facet.loose
-        options, head = mention.choices[0], words(mention.text)[-1]
-        meeting = self._index.meeting(Want(options))
-        if facet.filled < _SPARSE:
-            return mention.paraphrase or not meeting[self._index.naming(mention.text)].all()
-        if mention.match is Match.SYNONYM or any(_is_named(one, mention) for one in options):
-            return False
-        # Titles know better: cycling shoes are no pedals, and ski poles are no skis.
-        named, is_kind = self._index.naming(head), facet.name == main_facet(self._catalog)
-        if len(facet.values) <= _SHORT_MENU and (mention.paraphrase or not self._is_kind(facet)):
-            return False
-        if len(named):
-            return bool(meeting[named].mean() < (1 if mention.paraphrase else LIKELY))
-        return (
-            mention.certainty < SURE
-            if mention.paraphrase
-            else is_kind and Match.INNER in mention.match
-        )
-
-    def _is_unsold(self, mention: Mention, facet: Facet | None) -> bool:
-        """Whether the mention is a kind of thing that the shop does not have."""
-        before = [token.word for token in self._message.tokens[: mention.start] if token.key]
-        verb = next((word for word in reversed(before) if word not in _DETERMINERS), "")
-        is_shop = self._catalog.number(Measure.PRICE) and self._catalog.lists_products
-        asked = verb in _SELLING or (is_shop and verb in ("have", "got") and "you" in before[-4:])
-        guessed = facet and self._is_kind(facet) and mention.certainty >= LIKELY
-        if mention.choices or mention.quantity or not (asked or guessed):
-            return False
-        return not self._knowledge.kinds.is_sold(self._knowledge.respelled(mention.text))
-
-    def _is_kind(self, facet: Facet) -> bool:
-        """Whether the column holds the kinds of thing that a shop sells."""
-        return facet.name == main_facet(self._catalog) and bool(self._catalog.number(Measure.PRICE))
-
-    def _is_absent(self, mention: Mention, facet: Facet) -> bool:
-        """Whether no item has a value that its column lacks. Its text may say otherwise."""
-        lexicon = self._knowledge.lexicon
-        if mention.certainty < LIKELY:
-            return False
-        if lexicon.kind_of(facet.name) == "size" or mention.text[0].isdigit():
-            return True
-        telling = [word for word in words(mention.text) if word not in lexicon.chatter]
-        if not len(self._index.mentioning(mention.text if facet.people else "".join(telling[-1:]))):
-            return facet.people or not facet.multivalued or mention.certainty >= SURE
-        described = lexicon.kind_of(facet.name) in ("colour", "material")
-        exclusive = not (described or facet.people or facet.multivalued)
-        return exclusive and mention.certainty >= SURE
 
     def _state(self, wish: Wish, certainty: float) -> None:
         """Two values that no item can have at once are alternatives, unless one is a correction."""
@@ -429,10 +343,6 @@ def demands(mention: Mention, knowledge: Knowledge) -> list[Wish]:
     return [Want(options) for options in mention.choices] or [
         Topic(knowledge.respelled(mention.text))
     ]
-
-
-def _is_named(value: Value, mention: Mention) -> bool:
-    return name_key(value.name) == name_key(mention.text)
 
 
 def _either(one: Want, other: Want) -> Want:
